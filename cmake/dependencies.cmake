@@ -32,6 +32,20 @@ function(gpuvet_header_dependency name header repository tag folder)
   return(PROPAGATE ${name}_SOURCE_DIR)
 endfunction()
 
+find_package(ZLIB QUIET)
+if(NOT ZLIB_FOUND)
+  # Its own CMake files would add a shared library, examples and install rules.
+  FetchContent_Declare(zlib SOURCE_SUBDIR sources-only
+    GIT_REPOSITORY https://github.com/madler/zlib.git GIT_TAG v1.3.1 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(zlib)
+  enable_language(C)
+  set(zlib_sources adler32.c crc32.c deflate.c inffast.c inflate.c inftrees.c trees.c zutil.c)
+  list(TRANSFORM zlib_sources PREPEND "${zlib_SOURCE_DIR}/")
+  add_library(zlib STATIC ${zlib_sources})
+  target_include_directories(zlib SYSTEM PUBLIC "${zlib_SOURCE_DIR}")
+  add_library(ZLIB::ZLIB ALIAS zlib)
+endif()
+
 gpuvet_compiled_dependency(fmt fmt fmtlib/fmt 9.1.0)
 gpuvet_compiled_dependency(benchmark benchmark google/benchmark v1.7.1)
 gpuvet_header_dependency(cli11 CLI/CLI.hpp CLIUtils/CLI11 v2.1.2 include)

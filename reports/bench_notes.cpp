@@ -1,11 +1,10 @@
-// The parts of reports/bench_table.h that are about devices and guides, not rows.
+#include "reports/bench_notes.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "reports/bench_table.h"
 #include "reports/wording.h"
 
 namespace gpuvet::reports {
@@ -63,12 +62,10 @@ std::vector<BenchNote> device_notes(const Record& record) {
   return notes;
 }
 
-std::vector<text::Strings> guide_table(const std::vector<GuideTiming>& timings) {
-  if (timings.empty()) return {};
-  std::vector<text::Strings> table{
-      {"The guide's test", "Its way, here", "Correct", "It claims", "Why they differ"}};
+CellTable guide_table(const std::vector<GuideTiming>& timings) {
+  CellTable table{{"The guide's test", "Its way, here", "Correct", "It claims", "Why they differ"}};
   for (const GuideTiming& timing : timings) {
-    table.push_back(
+    table.lines.push_back(
         {timing.guide + ", " + timing.quantity, timing_in_words(timing.guide_way, timing.unit),
          timing_in_words(timing.correct, timing.unit), timing.claim,
          timing.remark + (timing.simulated ? " (" + std::string(simulated_label) + ")" : "")});

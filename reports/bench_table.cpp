@@ -48,14 +48,14 @@ std::string column_of(const Measurement& row) {
 }
 
 std::string cell_of(const Measurement& row) {
-  if (!has_rate(row)) return mark(row.outcome == Outcome::passed ? Outcome::unknown : row.outcome);
+  if (!has_rate(row)) return mark(outcome_without_rate(row));
   const std::string share = share_of_peak(row);
   return figure(*row.rate) + (share.empty() ? "" : " (" + share + ")");
 }
 
 // With several GPUs, each has a line of its own, and the first also holds the CPU's cells.
-void add_lines(const MeasuredRows& work, const text::Strings& columns, bool has_gpu,
-               BenchSection& section) {
+void add_lines(const MeasuredRows& work, const text::Strings& columns, bool has_speedup,
+               CellTable& section) {
   std::vector<int> gpus;
   for (const Measurement* row : work) {
     if (row->device_index) add_once(gpus, *row->device_index);
@@ -72,24 +72,24 @@ void add_lines(const MeasuredRows& work, const text::Strings& columns, bool has_
       if (!row->shape.empty()) add_once(shapes, row->shape);
       if (has_rate(*row)) speedup = std::max(speedup, row->speedup.value_or(0));
     }
-    if (has_gpu) line.push_back(speedup > 0 ? figure(speedup) + "x" : "");
+    if (has_speedup) line.push_back(speedup > 0 ? figure(speedup) + "x" : "");
     line.push_back(text::join(shapes, " / "));
     section.lines.push_back(std::move(line));
   }
 }
 
-BenchSection section_of(const MeasuredRows& rows) {
+CellTable section_of(const MeasuredRows& rows) {
   text::Strings columns;
   for (const Device device : {Device::cpu, Device::gpu}) {
     for (const Measurement* row : rows) {
       if (row->device == device) add_once(columns, column_of(*row));
     }
   }
-  const bool has_gpu =
+  const bool has_speedup =
       std::ranges::any_of(rows, [](const auto* row) { return row->speedup.has_value(); });
-  BenchSection section{{workload_title(rows.front()->workload) + ", " + rows.front()->unit}};
+  CellTable section{{workload_title(rows.front()->workload) + ", " + rows.front()->unit}};
   append(section.headings, columns);
-  if (has_gpu) section.headings.emplace_back("GPU/CPU");
+  if (has_speedup) section.headings.emplace_back("GPU/CPU");
   section.headings.emplace_back("Size");
   // One backend may have several sizes of one kind of work; the nth of each stand side by side.
   std::map<std::string, int> counts;
@@ -100,14 +100,14 @@ BenchSection section_of(const MeasuredRows& rows) {
         counts[fmt::format("{} {} {}", kind, column_of(row), row.device_index.value_or(-1))]++);
   };
   for (const MeasuredRows& work : grouped(rows, line_of))
-    add_lines(work, columns, has_gpu, section);
+    add_lines(work, columns, has_speedup, section);
   return section;
 }
 
 }  // namespace
 
-std::vector<BenchSection> bench_table(const std::vector<Measurement>& measurements) {
-  std::vector<BenchSection> sections;
+std::vector<CellTable> bench_table(const std::vector<Measurement>& measurements) {
+  std::vector<CellTable> sections;
   const auto section_key = [](const Measurement& row) { return name_of(row.workload) + row.unit; };
   for (const MeasuredRows& rows : grouped(rows_where(measurements, was_run), section_key)) {
     sections.push_back(section_of(rows));
@@ -154,11 +154,11 @@ std::vector<BenchNote> gap_notes(const Record& record) {
       add_once(columns, column_of(*row));
       add_once(types, row->dtype);
     }
-    const std::string& reason = rows.front()->reason;
+
     const bool is_about_types = !has(types, "f32") && !has(types, "u8");
     notes.push_back(
         {text::join(columns, ", "), (is_about_types ? text::join(types, ", ") + ": " : "") +
-                                        (reason.empty() ? "no verified rate" : reason)});
+                                        reason_without_rate(*rows.front())});
   }
   return notes;
 }

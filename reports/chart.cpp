@@ -47,16 +47,18 @@ ChartRow row_of(const Measurement& measured) {
   if (has_rate(measured)) {
     row.rate = figure(*measured.rate) + " " + measured.unit;
     row.share = measured.simulated ? 0 : *measured.rate;
-    if (!measured.simulated && is_positive(measured.expected_rate))
+    if (!measured.simulated && is_positive(measured.expected_rate)) {
       row.expected = *measured.expected_rate;
+      row.of_expected = percent(row.share / row.expected);
+    }
     row.remark = remark(measured);
     double best = *measured.rate;
     for (const BurnPoint& point : measured.burn) best = std::max(best, point.rate);
     for (const BurnPoint& point : measured.burn)
       row.burn.push_back(is_positive(point.rate) ? point.rate / best : 0);
   } else {
-    if (row.outcome == Outcome::passed) row.outcome = Outcome::unknown;
-    row.reason = measured.reason.empty() ? "no verified rate" : measured.reason;
+    row.outcome = outcome_without_rate(measured);
+    row.reason = reason_without_rate(measured);
   }
   row.mark = mark(row.outcome);
   return row;
@@ -85,8 +87,20 @@ void rank(std::vector<ChartRow>& rows) {
 
 }  // namespace
 
+bool has_burn(const Chart& chart) {
+  return std::ranges::any_of(chart.rows, [](const ChartRow& row) { return !row.burn.empty(); });
+}
+
 bool has_rate(const Measurement& measured) {
   return measured.verified && is_positive(measured.rate);
+}
+
+Outcome outcome_without_rate(const Measurement& measured) {
+  return measured.outcome == Outcome::passed ? Outcome::unknown : measured.outcome;
+}
+
+std::string reason_without_rate(const Measurement& measured) {
+  return measured.reason.empty() ? "no verified rate" : measured.reason;
 }
 
 std::string workload_title(Workload workload) {
@@ -96,13 +110,11 @@ std::string workload_title(Workload workload) {
 
 std::string kind_of_work(const Measurement& measured) {
   const std::string type = measured.dtype == "u8" ? "" : measured.dtype;
-  const std::string form(text::trim(type + " " + measured.variant));
-  return measured.label + (measured.label.empty() || form.empty() ? "" : ", ") + form;
+  return listed({measured.label, listed({type, measured.variant}, " ")});
 }
 
 std::string share_of_peak(const Measurement& measured) {
-  return is_positive(measured.share_of_peak) ? fmt::format("{:.0f}%", 100 * *measured.share_of_peak)
-                                             : "";
+  return is_positive(measured.share_of_peak) ? percent(*measured.share_of_peak) : "";
 }
 
 std::vector<Chart> charts(const std::vector<Measurement>& measurements) {
@@ -117,8 +129,10 @@ std::vector<Chart> charts(const std::vector<Measurement>& measurements) {
     const std::string title = title_of(measured);
     const auto& its_shapes = shapes[title];
     const auto [place, is_new] = places.emplace(title, result.size());
-    if (is_new)
-      result.push_back({its_shapes.size() == 1 ? title + " " + *its_shapes.begin() : title});
+    if (is_new) {
+      result.push_back(
+          {measured.workload, its_shapes.size() == 1 ? title + " " + *its_shapes.begin() : title});
+    }
     ChartRow& row = result[place->second].rows.emplace_back(row_of(measured));
     if (its_shapes.size() > 1 && !measured.shape.empty()) row.where += ", " + measured.shape;
   }

@@ -18,22 +18,27 @@ struct ChartRow {
   std::string rate;     // "8,120 GFLOP/s".
   double share = 0;     // Of the chart's highest real or expected rate; zero where there is no bar.
   double expected = 0;  // What the roofs allow, on the same scale; zero where that is not known.
+  std::string of_expected;  // "72%"; empty where no rate is expected.
   std::string remark;
   std::string reason;
   bool simulated = false;
   std::vector<double> burn;  // Each stretch of a sustained run, as a share of the best.
-  GPUVET_FIELDS(name, where, device, outcome, mark, rate, share, expected, remark, reason,
-                simulated, burn)
+  GPUVET_FIELDS(name, where, device, outcome, mark, rate, share, expected, of_expected, remark,
+                reason, simulated, burn)
 };
 
 // Measurements of the same work, which therefore share a scale.
 struct Chart {
+  Workload workload = Workload::gemm;
   std::string title;  // "GEMM f32 4096x4096x4096".
   std::vector<ChartRow> rows;
-  GPUVET_FIELDS(title, rows)
 };
 
+bool has_burn(const Chart& chart);
 bool has_rate(const Measurement& measured);
+// For a row that has no rate.
+Outcome outcome_without_rate(const Measurement& measured);
+std::string reason_without_rate(const Measurement& measured);
 // "GEMM", "Convolution".
 std::string workload_title(Workload workload);
 // "BERT-base feed-forward, f32 NT": the row's work without its size.

@@ -6,8 +6,8 @@ namespace gpuvet::reports {
 namespace {
 
 template <class Line, class Cells>
-BenchSection tabulated(const text::Strings& headings, const std::vector<Line>& lines, Cells cells) {
-  BenchSection table{headings};
+CellTable tabulated(const text::Strings& headings, const std::vector<Line>& lines, Cells cells) {
+  CellTable table{headings};
   for (const Line& line : lines) table.lines.push_back(cells(line));
   for (auto column = std::ssize(headings) - 1; column > 0; --column) {
     const auto is_blank = [column](const text::Strings& line) { return line[column].empty(); };
@@ -20,7 +20,7 @@ BenchSection tabulated(const text::Strings& headings, const std::vector<Line>& l
 
 }  // namespace
 
-BenchSection change_table(const std::vector<ComparisonLine>& lines) {
+CellTable change_table(const std::vector<ComparisonLine>& lines) {
   return tabulated(
       {"Verdict", "Change", "Range", "Backend", "Work", "Record", "Rate", "Remark", "Doubt"}, lines,
       [](const ComparisonLine& one) {
@@ -29,20 +29,20 @@ BenchSection change_table(const std::vector<ComparisonLine>& lines) {
       });
 }
 
-BenchSection difference_table(const std::vector<DifferenceLine>& lines) {
+CellTable difference_table(const std::vector<DifferenceLine>& lines) {
   return tabulated({"Name", "Kind", "Record", "Change", "Remark"}, lines,
                    [](const DifferenceLine& one) {
                      return text::Strings{one.name, one.kind, one.record, one.change, one.remark};
                    });
 }
 
-BenchSection record_table(const std::vector<RecordLine>& lines) {
+CellTable record_table(const std::vector<RecordLine>& lines) {
   return tabulated({"Record", "Made", "Level", "Remark"}, lines, [](const RecordLine& one) {
     return text::Strings{one.file, one.created, one.level, one.remark};
   });
 }
 
-BenchSection uncompared_table(const std::vector<UncomparedRow>& rows) {
+CellTable uncompared_table(const std::vector<UncomparedRow>& rows) {
   return tabulated({"Work", "Backend", "Reason"}, rows, [](const UncomparedRow& one) {
     return text::Strings{one.title, one.backend, one.reason};
   });

@@ -102,8 +102,7 @@ std::vector<RecordLine> record_lines(const Compared& compared) {
     if (!one.level) remarks.emplace_back("no row to compare");
     if (one.simulated) remarks.emplace_back("simulated");
     lines.push_back(
-        {one.file, one.created, one.level ? fmt::format("{:.0f}%", *one.level * 100) : "",
-         text::join(remarks, "; "),
+        {one.file, one.created, one.level ? percent(*one.level) : "", text::join(remarks, "; "),
          highest > 0 ? std::max(0.0, one.level.value_or(0)) / highest : 0, one.slower_rows > 0});
   }
   if (compared.mode == CompareMode::outliers) {

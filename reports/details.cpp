@@ -22,11 +22,6 @@ std::string labelled(std::string_view label, const std::string& value) {
 
 std::string size_of(std::uint64_t bytes) { return bytes == 0 ? "" : text::bytes(bytes); }
 
-std::string listed(text::Strings parts) {
-  std::erase(parts, "");
-  return text::join(parts, ", ");
-}
-
 void add(DetailGroup& group, std::string term, std::string value, text::Strings notes = {}) {
   std::erase(notes, "");
   if (value.empty() && notes.empty()) return;

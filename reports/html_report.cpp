@@ -15,6 +15,7 @@
 #include "reports/html/blocks.h"
 #include "reports/html/fill.h"
 #include "reports/inert_json.h"
+#include "reports/packed_text.h"
 #include "reports/printable.h"
 #include "reports/stack.h"
 #include "reports/timeline.h"
@@ -64,7 +65,8 @@ struct Page {
   text::Strings notices;
   std::string imprint;
   std::string left_out;
-  GPUVET_FIELDS(tone, status, summary, command, notices, imprint, left_out)
+  bool is_packed = false;
+  GPUVET_FIELDS(tone, status, summary, command, notices, imprint, left_out, is_packed)
 };
 
 FindingCard card_of(const Finding& finding) {
@@ -146,7 +148,7 @@ json::Value without_nulls(json::Value value) {
   return kept;
 }
 
-// Empties optional blocks until `excess` bytes are gone, and names them; or none, if that fails.
+// Empties optional blocks, the largest first, until `excess` bytes are gone, and names them.
 text::Strings leave_out(HtmlBlocks& blocks, std::size_t excess) {
   std::vector<HtmlBlock*> optional;
   for (HtmlBlock& block : blocks) {
@@ -156,23 +158,36 @@ text::Strings leave_out(HtmlBlocks& blocks, std::size_t excess) {
     return std::pair(!one->is_key, one->html.size());
   });
   text::Strings names;
-  std::size_t saved = 0;
-  for (const HtmlBlock* block : optional) {
-    if (saved >= excess) break;
-    saved += block->html.size();
+  for (HtmlBlock* block : optional) {
+    if (excess == 0) break;
+    excess -= std::min(excess, block->html.size());
     names.push_back(block->optional_as);
+    block->html.clear();
   }
-  if (saved < excess) return {};
-  for (std::size_t i = 0; i < names.size(); ++i) optional[i]->html.clear();
   return names;
+}
+
+// Within the limit, if leaving out folds can bring it there.
+std::string fitted_page(Page page, HtmlBlocks blocks, std::string_view record) {
+  constexpr std::size_t room_to_say_so = 2000;
+  const auto whole_page = [&] {
+    std::string content;
+    for (const HtmlBlock& block : blocks) content += block.html;
+    return fill(embedded::page_template, json::to_value(page),
+                {{"style", embedded::page_css}, {"content", content}, {"record", record}});
+  };
+  std::string html = whole_page();
+  if (html.size() < html_limit_bytes) return html;
+  page.left_out =
+      text::join(leave_out(blocks, html.size() + room_to_say_so - html_limit_bytes), "; ");
+  return whole_page();
 }
 
 }  // namespace
 
 std::string html_report(const Record& record) {
-  constexpr std::size_t room_to_say_so = 2000;
   const std::string data =
-      inert_in_html(json::write(without_nulls(json::to_value(record)), json::Layout::one_line));
+      json::write(without_nulls(json::to_value(record)), json::Layout::one_line);
   const std::string status = status_word(record);
   Page page{record.verdict.status == VerdictStatus::broken ? "broken" : status,
             status,
@@ -181,17 +196,13 @@ std::string html_report(const Record& record) {
             notices(record),
             imprint(record)};
   HtmlBlocks blocks = blocks_of(record);
-  const auto whole_page = [&] {
-    std::string content;
-    for (const HtmlBlock& block : blocks) content += block.html;
-    return fill(embedded::page_template, json::to_value(page),
-                {{"style", embedded::page_css}, {"content", content}, {"record", data}});
-  };
-  std::string html = whole_page();
-  if (html.size() < html_limit_bytes) return html;
-  page.left_out =
-      text::join(leave_out(blocks, html.size() + room_to_say_so - html_limit_bytes), "; ");
-  return whole_page();
+  // Plain JSON is kept wherever it fits, since any program can read it.
+  if (data.size() < html_limit_bytes) {
+    std::string html = fitted_page(page, blocks, inert_in_html(data));
+    if (html.size() < html_limit_bytes) return html;
+  }
+  page.is_packed = true;
+  return fitted_page(std::move(page), std::move(blocks), packed(data));
 }
 
 }  // namespace gpuvet::reports

@@ -90,7 +90,7 @@ void add_comparison(Parts& parts, const ComparisonView& view) {
                      ? Part{view.heading, Rank::checklist}
                      : table(view.heading, Rank::checklist, change_table(view.changed));
   parts.push_back(titled(std::move(changed), view.tally));
-  const auto add = [&](const std::string& name, Rank rank, const BenchSection& section) {
+  const auto add = [&](const std::string& name, Rank rank, const CellTable& section) {
     if (section.lines.empty()) return;
     Part part = table(name, rank, section);
     parts.push_back(rank == Rank::result
@@ -108,19 +108,15 @@ void add_comparison(Parts& parts, const ComparisonView& view) {
 
 std::string remark_on(const ChartRow& row) {
   text::Strings remarks{row.remark, row.reason};
-  if (row.expected > 0)
-    remarks.push_back(fmt::format("{:.0f}% of expected", 100 * row.share / row.expected));
-  if (!row.burn.empty()) {
-    remarks.push_back(
-        fmt::format("slowest stretch {:.0f}% of the best", 100 * std::ranges::min(row.burn)));
-  }
-  std::erase(remarks, "");
-  return text::join(remarks, "; ");
+  if (!row.of_expected.empty()) remarks.push_back(row.of_expected + " of expected");
+  if (!row.burn.empty())
+    remarks.push_back("slowest stretch " + percent(std::ranges::min(row.burn)) + " of the best");
+  return listed(remarks, "; ");
 }
 
 Part chart_part(const Chart& chart) {
   constexpr double longest_bar = 12;
-  BenchSection section{{"Backend", "On", "Rate", "", "Remark"}};
+  CellTable section{{"Backend", "On", "Rate", "", "Remark"}};
   for (const ChartRow& row : chart.rows) {
     std::string bar;
     for (int i = 0; i < std::ceil(row.share * longest_bar); ++i) bar += "█";
@@ -134,12 +130,12 @@ void add_speed(Parts& parts, const SpeedView& view) {
   for (const Chart& chart : view.headline) parts.push_back(chart_part(chart));
   if (!view.guides.lines.empty())
     parts.push_back(titled(table("The guide's benchmark", Rank::result, view.guides)));
-  for (const BenchSection& section : view.tables) {
+  for (const CellTable& section : view.tables) {
     parts.push_back(
         folded(table(section.headings.front(), Rank::result, section), view.table_caption));
   }
   for (const NoteList& list : view.notes) {
-    BenchSection section{{"", ""}};
+    CellTable section{{"", ""}};
     for (const BenchNote& note : list.notes) section.lines.push_back({note.subject, note.text});
     parts.push_back(folded(table(list.title, Rank::context, section)));
   }

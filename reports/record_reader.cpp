@@ -7,6 +7,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "core/utf16.h"
+#include "reports/packed_text.h"
 
 namespace gpuvet::reports {
 namespace {
@@ -17,16 +18,20 @@ constexpr std::size_t max_libraries = 10'000;
 
 const Error cut_short{"it is cut short: the record ends in the middle. Save or copy it again"};
 
-// The content of the first <script type="application/json"> element.
-Result<std::string_view> embedded_json(std::string_view page) {
+// The content of the first <script> element that holds JSON, plain or packed.
+Result<std::string> embedded_json(std::string_view page) {
   constexpr auto none = std::string_view::npos;
   for (auto at = page.find("<script"); at != none; at = page.find("<script", at)) {
     const auto tag_end = page.find('>', at);
     if (tag_end == none) break;
-    if (text::contains(page.substr(at, tag_end - at), "application/json")) {
+    const auto tag = page.substr(at, tag_end - at);
+    const bool is_packed = text::contains(tag, "application/gzip");
+    if (is_packed || text::contains(tag, "application/json")) {
       const auto end = page.find("</script", tag_end);
       if (end == none) return cut_short;
-      return page.substr(tag_end + 1, end - tag_end - 1);
+      const auto content = page.substr(tag_end + 1, end - tag_end - 1);
+      if (is_packed) return unpacked(content, max_record_bytes);
+      return std::string(content);
     }
     at = tag_end;
   }

@@ -5,16 +5,13 @@
 #include <map>
 
 #include "core/lists.h"
+#include "reports/bench_table.h"
 #include "reports/wording.h"
 
 namespace gpuvet::reports {
 namespace {
 
 constexpr std::size_t most_charts_of_short_run = 3;
-
-bool has_burn(const Chart& chart) {
-  return std::ranges::any_of(chart.rows, [](const ChartRow& row) { return !row.burn.empty(); });
-}
 
 // The first chart of each workload that sets the GPU against the CPU, or else its first; and burns.
 void pick_headline(std::vector<Chart> all, SpeedView& view) {
@@ -27,18 +24,15 @@ void pick_headline(std::vector<Chart> all, SpeedView& view) {
       return find_by(chart.rows, &ChartRow::device, device) != nullptr;
     });
   };
-  std::map<std::string, const Chart*> best;
-  const auto workload_of = [](const Chart& chart) {
-    return text::split(chart.title, " :").front();
-  };
+  std::map<Workload, const Chart*> best;
   for (const Chart& chart : all) {
-    const Chart*& leader = best[workload_of(chart)];
+    const Chart*& leader = best[chart.workload];
     if (leader == nullptr || devices_in(chart) > devices_in(*leader)) leader = &chart;
   }
   for (const Chart& chart : all) {
     // A lone bar shows nothing, unless against an expected rate.
     const bool has_scale = chart.rows.size() > 1 || chart.rows.front().expected > 0;
-    const bool leads = (best[workload_of(chart)] == &chart && has_scale) || has_burn(chart);
+    const bool leads = (best[chart.workload] == &chart && has_scale) || has_burn(chart);
     (leads ? view.headline : view.other_charts).push_back(chart);
   }
 }
@@ -61,8 +55,7 @@ SpeedView speed_view(const Record& record) {
            {{"Backends", backend_notes(record)}, {"Without a rate", gap_notes(record)}});
   }
   std::erase_if(view.notes, [](const NoteList& list) { return list.notes.empty(); });
-  if (const auto lines = guide_table(record.guide_timings); !lines.empty())
-    view.guides = {lines.front(), {lines.begin() + 1, lines.end()}};
+  view.guides = guide_table(record.guide_timings);
   return view;
 }
 

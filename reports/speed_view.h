@@ -5,7 +5,7 @@
 
 #include "core/fields.h"
 #include "core/record.h"
-#include "reports/bench_table.h"
+#include "reports/bench_notes.h"
 #include "reports/chart.h"
 
 // A record's measurements, arranged for a page. Nothing here is escaped yet.
@@ -21,9 +21,9 @@ struct SpeedView {
   std::vector<Chart> headline;      // All of a short run; of a long one, one for each workload.
   std::vector<Chart> other_charts;  // The tables repeat their rates.
   std::string table_caption;
-  std::vector<BenchSection> tables;  // Only of a long run.
-  BenchSection guides;               // Empty without a preset.
-  std::vector<NoteList> notes;       // None is empty.
+  std::vector<CellTable> tables;  // Only of a long run.
+  CellTable guides;               // No lines without a preset.
+  std::vector<NoteList> notes;    // None is empty.
 };
 
 SpeedView speed_view(const Record& record);

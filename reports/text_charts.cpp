@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "reports/speed_view.h"
+#include "reports/wording.h"
 
 namespace gpuvet::reports {
 namespace {
@@ -38,8 +39,7 @@ void write_burn(Terminal& out, const ChartRow& row) {
   if (row.burn.size() < points) return;
   text::Strings shares;
   for (std::size_t point = 0; point < points; ++point) {
-    shares.push_back(
-        fmt::format("{:.0f}%", 100 * row.burn[point * (row.burn.size() - 1) / (points - 1)]));
+    shares.push_back(percent(row.burn[point * (row.burn.size() - 1) / (points - 1)]));
   }
   out.line(
       {{fmt::format("  {} over time, of its best: {}", row.name, text::join(shares, " -> "))}});
@@ -66,7 +66,7 @@ void write_notes(Terminal& out, const NoteList& list) {
   write_table(out, rows);
 }
 
-void write_section(Terminal& out, const BenchSection& section) {
+void write_section(Terminal& out, const CellTable& section) {
   if (section.lines.empty()) return;
   std::vector<Spans> rows(1);
   for (const std::string& heading : section.headings) rows[0].push_back({heading, Ink::bold});
@@ -86,10 +86,9 @@ void write_measurements(Terminal& out, const Record& record) {
     out.paragraph();
     out.line({{view.table_caption, Ink::bold}});
   }
-  for (const BenchSection& section : view.tables) write_section(out, section);
+  for (const CellTable& section : view.tables) write_section(out, section);
   for (const Chart& chart : view.headline) {
-    const auto burns = [](const ChartRow& row) { return !row.burn.empty(); };
-    if (view.tables.empty() || std::ranges::any_of(chart.rows, burns)) write_chart(out, chart);
+    if (view.tables.empty() || has_burn(chart)) write_chart(out, chart);
   }
   write_section(out, view.guides);
   for (const NoteList& list : view.notes) write_notes(out, list);

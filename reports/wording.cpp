@@ -90,6 +90,13 @@ std::string backend_of(const Measurement& measured) {
   return measured.implementation.empty() ? measured.backend : measured.implementation;
 }
 
+std::string listed(text::Strings parts, std::string_view separator) {
+  std::erase(parts, "");
+  return text::join(parts, separator);
+}
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
 std::string figure(double value) {
   if (!std::isfinite(value) || value == 0) return fmt::format("{:.0f}", value);
   const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(value))));

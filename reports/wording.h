@@ -42,6 +42,12 @@ std::string not_used(const OtherCopy& copy);
 // "cuBLAS 11.10", or "cublas" where no library was found.
 std::string backend_of(const Measurement& measured);
 
+// The parts that are not empty.
+std::string listed(text::Strings parts, std::string_view separator = ", ");
+
+// "64%" for 0.64.
+std::string percent(double share);
+
 // At least three significant digits, and never an exponent: "8,120", "41.3", "0.0520".
 std::string figure(double value);
 

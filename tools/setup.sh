@@ -59,6 +59,7 @@ dependency_options() {
     "-DFETCHCONTENT_SOURCE_DIR_FMT=$sources/fmtlib" \
     "-DFETCHCONTENT_SOURCE_DIR_BENCHMARK=$sources/benchmark" \
     "-DGIT_VERSION=0.0.0" \
+    "-DZLIB_USE_STATIC_LIBS=ON" \
     "-DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest" \
     "-DGPUVET_cli11_INCLUDE_DIR=$sources/include" \
     "-DGPUVET_json_INCLUDE_DIR=$sources/include" \
@@ -67,8 +68,8 @@ dependency_options() {
 
 need_build_tools() {
   local packages=(g++ cmake ninja-build ccache clang dpkg-dev googletest
-    libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev)
-  [[ $1 == windows ]] && packages+=(g++-mingw-w64-x86-64-posix)
+    libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev zlib1g-dev)
+  [[ $1 == windows ]] && packages+=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev)
   # clang 14 lacks parts of C++20.
   [[ $1 == sanitize || $1 == fuzz ]] && packages+=(clang-22 libclang-rt-22-dev libsimde-dev)
   need_packages "${packages[@]}"

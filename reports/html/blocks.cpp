@@ -32,7 +32,7 @@ HtmlBlock html_fold(const Fold& fold, std::string_view html) {
           fold.is_open ? "" : fold.title};
 }
 
-std::string html_table(const BenchSection& table) {
+std::string html_table(const CellTable& table) {
   TableValues values{table.headings};
   for (const text::Strings& line : table.lines) {
     std::vector<TableCell>& cells = values.lines.emplace_back().items;

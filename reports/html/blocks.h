@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/record.h"
-#include "reports/bench_table.h"
+#include "reports/cell_table.h"
 #include "reports/comparison_view.h"
 
 // The pieces that a page is put together from.
@@ -30,7 +30,7 @@ struct Fold {
 
 // A fold that is closed is optional.
 HtmlBlock html_fold(const Fold& fold, std::string_view html);
-std::string html_table(const BenchSection& table);
+std::string html_table(const CellTable& table);
 
 HtmlBlocks speed_blocks(const Record& record);
 HtmlBlocks comparison_blocks(const ComparisonView& view);

@@ -7,16 +7,17 @@
 #include "reports/html/blocks.h"
 #include "reports/html/fill.h"
 #include "reports/speed_view.h"
+#include "reports/wording.h"
 
 namespace gpuvet::reports {
 namespace {
 
 struct DrawnRow {
   ChartRow row;
-  std::string of_expected;  // "72%"; empty where no rate is expected.
+
   std::string burn_points;  // Of an SVG polyline in a square of 100.
   std::string burn_low;     // The slowest stretch, as a percentage of the best.
-  GPUVET_FIELDS(row, of_expected, burn_points, burn_low)
+  GPUVET_FIELDS(row, burn_points, burn_low)
 };
 
 struct DrawnChart {
@@ -28,15 +29,13 @@ struct DrawnChart {
 DrawnRow drawn_row(ChartRow row) {
   const std::vector<double> burn = std::move(row.burn);
   DrawnRow drawn{std::move(row)};
-  if (drawn.row.expected > 0)
-    drawn.of_expected = fmt::format("{:.0f}%", 100 * drawn.row.share / drawn.row.expected);
   if (burn.size() < 2) return drawn;
   const double step = 100.0 / static_cast<double>(burn.size() - 1);
   for (std::size_t i = 0; i < burn.size(); ++i) {
     drawn.burn_points +=
         fmt::format("{:.1f},{:.1f} ", step * static_cast<double>(i), 100 * (1 - burn[i]));
   }
-  drawn.burn_low = fmt::format("{:.0f}%", 100 * std::ranges::min(burn));
+  drawn.burn_low = percent(std::ranges::min(burn));
   return drawn;
 }
 
@@ -65,7 +64,7 @@ HtmlBlocks speed_blocks(const Record& record) {
     blocks.push_back({html_table(view.guides)});
   }
   if (!view.tables.empty()) blocks.push_back(html_heading("Every rate", view.table_caption));
-  for (const BenchSection& table : view.tables) {
+  for (const CellTable& table : view.tables) {
     const Fold fold{table.headings.front(), text::counted(table.lines.size(), "line")};
     const std::string html = html_table(table);
     blocks.push_back(table.lines.size() <= most_open_lines ? HtmlBlock{html}

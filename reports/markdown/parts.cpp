@@ -38,22 +38,22 @@ std::size_t shorten(Part& part, std::size_t excess) {
 }
 
 std::string notice_of(const text::Strings& cuts) {
-  std::string listed;
+  std::string names;
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     const std::string name = in_line(cuts[i]);
-    if (listed.size() + name.size() + 200 > longest_notice) {
-      listed += text::counted(cuts.size() - i, "more part");
+    if (names.size() + name.size() + 200 > longest_notice) {
+      names += text::counted(cuts.size() - i, "more part");
       break;
     }
-    listed += name + (i + 1 < cuts.size() ? "; " : "");
+    names += name + (i + 1 < cuts.size() ? "; " : "");
   }
-  return "**Cut to fit a GitHub issue:** " + listed +
+  return "**Cut to fit a GitHub issue:** " + names +
          ". The HTML report (`-o report.html`) holds everything.\n";
 }
 
 }  // namespace
 
-Part table(std::string name, Rank rank, const BenchSection& section) {
+Part table(std::string name, Rank rank, const CellTable& section) {
   Part part{std::move(name), rank, table_line(section.headings) + "\n|"};
   for (std::size_t i = 0; i < section.headings.size(); ++i) part.head += "---|";
   part.head += '\n';

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/text.h"
-#include "reports/bench_table.h"
+#include "reports/cell_table.h"
 
 namespace gpuvet::reports::markdown {
 
@@ -25,7 +25,7 @@ struct Part {
 using Parts = std::vector<Part>;
 
 // These take text that is not escaped.
-Part table(std::string name, Rank rank, const BenchSection& section);
+Part table(std::string name, Rank rank, const CellTable& section);
 Part fenced(std::string name, Rank rank, const text::Strings& lines);
 Part titled(Part part, const std::string& hint = "");
 Part folded(Part part, const std::string& hint = "");

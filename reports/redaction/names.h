@@ -36,7 +36,6 @@ class Names {
   std::string removed_from(std::string text, std::optional<Shell> shell) const;
 
  private:
-  void settle_hosts();
   enum class Kind { term, word, distinctive };
   struct Name {
     std::string placeholder;
@@ -45,6 +44,7 @@ class Names {
   };
   struct Place;
 
+  void settle_hosts();
   void add_home(const std::string& path);
   void add_person(const std::string& name, const std::string& placeholder);
   void add(const std::string& name, const std::string& placeholder, bool is_host);

@@ -1,5 +1,7 @@
 """The HTML report of each command, in real Chromium."""
 
+import base64
+import gzip
 import json
 import shutil
 
@@ -53,6 +55,15 @@ def texts(page, selector):
     return page.locator(selector).all_text_contents()
 
 
+def embedded_record(page):
+    """The content of the one script element, read without gpuvet."""
+    ((kind, content),) = page.evaluate("[...document.scripts].map(one => [one.type, one.text])")
+    if kind == "application/json":
+        return json.loads(content)
+    assert kind == "application/gzip;base64"
+    return json.loads(gzip.decompress(base64.b64decode(content, validate=True)))
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_page_fits_a_phone_and_foreign_text_adds_nothing(visit, kind):
     elements = []
@@ -62,8 +73,7 @@ def test_a_page_fits_a_phone_and_foreign_text_adds_nothing(visit, kind):
         page.evaluate(OPEN_FOLDS)
         assert page.evaluate(SIDEWAYS) == []
         assert page.title().startswith("gpuvet: ")
-        assert page.evaluate("[...document.scripts].map(one => one.type)") == ["application/json"]
-        assert json.loads(page.text_content("script"))["command"] == content["command"]
+        assert embedded_record(page)["command"] == content["command"]
         elements.append(page.evaluate(ELEMENTS))
     assert set(elements[1]) <= set(elements[0])
     assert "<img src=absent.png id=x>" in page.inner_text("h1")
@@ -122,7 +132,7 @@ def test_a_dark_screen_is_dark_and_its_print_is_not(visit):
     assert page.evaluate(red_of_text) < 64
 
 
-@pytest.mark.parametrize("rows", [110, 200])
+@pytest.mark.parametrize("rows", [110, 200, 500])
 def test_a_long_benchmark_is_a_small_file_and_a_short_page(visit, rows):
     content = long_bench(rows)
     assert len(drawn(content, "html").encode()) < 500_000
@@ -130,3 +140,13 @@ def test_a_long_benchmark_is_a_small_file_and_a_short_page(visit, rows):
     assert page.locator("figure:visible").count() == 1
     cells = " ".join(texts(page, "td"))
     assert all(row["label"] in cells for row in content["measurements"])
+
+
+def test_a_record_too_large_for_plain_json_reads_back_with_common_tools(visit, tmp_path):
+    content = long_bench(700)
+    html = drawn(content, "html", "--no-redact")
+    assert len(html.encode()) < 500_000
+    (tmp_path / "a.html").write_text(html, encoding="utf-8")
+    assert gpuvet_json("report", tmp_path / "a.html").record == content
+    rows = embedded_record(visit(content))["measurements"]
+    assert [row["samples"] for row in rows] == [row["samples"] for row in content["measurements"]]

@@ -20,6 +20,7 @@ LICENCES = {
     "cli11": "Henry Schreiner",
     "json": "Niels Lohmann",
     "mustache": "Kevin Wojniak",
+    "zlib": "Mark Adler",
     "gcc-runtime": "GCC RUNTIME LIBRARY EXCEPTION",
 }
 WINDOWS_LICENCES = {**LICENCES, "mingw-w64": "winpthreads"}

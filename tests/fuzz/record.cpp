@@ -1,6 +1,7 @@
 #include "core/json.h"
 #include "probes/compare/compare.h"
 #include "reports/formats.h"
+#include "reports/packed_text.h"
 #include "reports/record_reader.h"
 #include "reports/redaction.h"
 #include "tests/fuzz/machines.h"
@@ -115,6 +116,9 @@ std::vector<Case> record_cases() {
   return {{"JSON", json::encode(sample_deps_record()), read_saved},
           {"UTF-16", utf16, read_saved},
           {"HTML", R"(<title>gpuvet</title><script type="application/json">)" + small + "</script>",
+           read_saved},
+          {"packed HTML",
+           R"(<script type="application/gzip;base64">)" + reports::packed(small) + "</script>",
            read_saved},
           {"names",
            R"(alice@box7 /home/alice/a C:\Users\Alice\b %2Fhome%2Falice GPU-0123abcd-)"

@@ -20,12 +20,18 @@ TEST(PageSize, TheLargestFoldGivesWayAndTheRecordStaysWhole) {
   const Record record = with_packages(2000);
   const std::string page = html_report(record);
   EXPECT_LT(page.size(), html_limit_bytes);
-  EXPECT_THAT(page, testing::HasSubstr("under 500 KB: Packages."));
+  EXPECT_THAT(page, testing::HasSubstr("small: Packages."));
+  EXPECT_THAT(page, testing::HasSubstr(R"(<script type="application/json">)"));
   EXPECT_EQ(json::encode(*read_record(page)), json::encode(record));
 }
 
-TEST(PageSize, NothingIsLeftOutInVain) {
-  EXPECT_THAT(html_report(with_packages(3000)), testing::HasSubstr("3000 installed"));
+TEST(PageSize, ARecordThatCannotFitIsPackedAndLeavesRoomForTheFolds) {
+  const Record record = with_packages(3000);
+  const std::string page = html_report(record);
+  EXPECT_LT(page.size(), html_limit_bytes);
+  EXPECT_THAT(page, testing::HasSubstr("3000 installed"));
+  EXPECT_THAT(page, testing::HasSubstr(R"(<script type="application/gzip;base64">)"));
+  EXPECT_EQ(json::encode(*read_record(page)), json::encode(record));
 }
 
 TEST(InertJson, KeepsTheValue) {
