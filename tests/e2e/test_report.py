@@ -23,13 +23,16 @@ def assert_holds(new, old, place="record"):
         assert new == old, place
 
 
-@pytest.mark.parametrize("command", ["check", "bench", "watch"])
-def test_every_field_of_a_released_record_survives(command):
-    file = RECORDS / f"0.1.0-{command}.json"
-    assert_holds(gpuvet_json("report", file, "--no-redact").record, json.loads(file.read_text()))
+@pytest.mark.parametrize(
+    "name", ["check.json", "bench.json", "watch.json", "compare.json", "bench.html"]
+)
+def test_every_field_of_a_released_record_survives(name):
+    file = RECORDS / f"0.1.0-{name}"
+    saved = json.loads(file.read_text().split('"application/json">')[-1].split("</script>")[0])
+    assert_holds(gpuvet_json("report", file, "--no-redact").record, saved)
     drawn = gpuvet("report", file)
     assert drawn.status == 0
-    assert json.loads(file.read_text())["verdict"]["summary"] in drawn.stdout
+    assert saved["verdict"]["summary"] in drawn.stdout
 
 
 def test_the_exit_status_is_that_of_the_verdict(tmp_path):
