@@ -40,8 +40,7 @@ Result<Gpu> gpu_named(std::string_view typed) {
   }
   return Error{fmt::format(
       "--gpu: '{}' is no NVIDIA GPU that gpuvet knows. Give a name such as \"RTX 3060\" or "
-      "\"NVIDIA "
-      "A100-SXM4-80GB\", or a compute capability such as 8.6 or sm_86, which `nvidia-smi "
+      "\"NVIDIA A100-SXM4-80GB\", or a compute capability such as 8.6 or sm_86, which `nvidia-smi "
       "--query-gpu=compute_cap --format=csv` prints",
       name)};
 }

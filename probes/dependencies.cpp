@@ -2,26 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/path.h"
 #include "probes/frameworks/frameworks.h"
+#include "probes/frameworks/torch_extensions.h"
 #include "probes/loader/elf_library.h"
-#include "probes/nvidia_tables.h"
 #include "probes/system/library_facts.h"
 #include "probes/windows_dependencies.h"
 
 namespace gpuvet {
-namespace {
-
-// An extension for torch has no path to torch's libraries: it counts on torch being imported first.
-bool links_to_torch(const ElfImage& image) {
-  return std::ranges::any_of(image.needed(), [](std::string_view name) {
-    return library_stem(name).starts_with("c10") || library_stem(name).starts_with("torch");
-  });
-}
-
-}  // namespace
 
 Result<LoadPrediction> predict_dependencies(const Site& site, const std::string& file) {
   const std::string whole = path::join(site.host.working_folder(), file);
@@ -39,7 +27,7 @@ Result<LoadPrediction> predict_dependencies(const Site& site, const std::string&
   const bool in_python = site.python != nullptr && library->image.interpreter().empty();
   const Site bare(site.host, site.machine, nullptr);
   ProcessModel process(in_python ? site : bare);
-  if (in_python && links_to_torch(library->image)) model_import_of(process, torch_kind());
+  if (in_python && counts_on_torch(site.host, target)) model_import_of(process, torch_kind());
   LoadPrediction prediction = process.loader().load({.target = target});
   attribute(site, prediction);
   return prediction;

@@ -6,6 +6,7 @@
 #include "probes/binary/pe.h"
 #include "probes/frameworks/any_package.h"
 #include "probes/frameworks/frameworks.h"
+#include "probes/frameworks/torch_extensions.h"
 #include "probes/loader/windows_dlls.h"
 #include "probes/loader/windows_search.h"
 #include "probes/python/environment.h"
@@ -16,12 +17,9 @@ namespace gpuvet {
 namespace {
 
 // A framework's own files, and extensions for torch, load only after the framework's import.
-void import_what_comes_first(ProcessModel& process, const PeFile& file, const std::string& target) {
+void import_what_comes_first(ProcessModel& process, const std::string& target) {
   const Site& site = process.site();
-  const bool links_to_torch = std::ranges::any_of(file.imports(), [](const PeImport& import) {
-    const std::string name = text::lower(import.dll);
-    return name.starts_with("c10") || name.starts_with("torch");
-  });
+  const bool links_to_torch = counts_on_torch(site.host, target);
   for (const FrameworkKind& kind : framework_kinds()) {
     const auto copies = locate_module(site.host, *site.python, std::string(kind.module));
     const bool is_its_own = !copies.empty() && path::is_within(target, copies.front());
@@ -92,7 +90,7 @@ Result<LoadPrediction> predict_windows_dependencies(const Site& site, const std:
   LoadPrediction prediction;
   if (site.python != nullptr && site.python->os == Os::windows && binary->is_dll()) {
     ProcessModel process(site);
-    import_what_comes_first(process, *binary, file);
+    import_what_comes_first(process, file);
     for (const auto& folder :
          top.empty() ? text::Strings{} : carried_dll_folders(site, top, file)) {
       process.load({LoadRequest::Kind::add_folder, folder});

@@ -14,6 +14,8 @@ namespace {
 
 using enum ToolKind;
 
+constexpr std::string_view named_ending = " names";
+
 bool is_windows(const Site& site) { return site.os() == Os::windows; }
 // Whether this machine's PATH and system folders are those that the Python would see.
 bool is_native(const Site& site) { return site.os() == site.host.os(); }
@@ -56,9 +58,13 @@ std::optional<Version> gcc_version(const Host& host, const std::string& compiler
 CompileTool unix_compiler(const Site& site, ToolKind kind, const std::string& variable,
                           text::Strings names) {
   CompileTool tool{.kind = kind};
-  if (const auto chosen = text::words(site.host.variable(variable).value_or("")); !chosen.empty()) {
-    names = {chosen.back().starts_with('-') ? chosen.front() : chosen.back()};
-    tool.sought = fmt::format("{}, which {} names", names.front(), variable);
+  // In "ccache gcc -B folder", the compiler is the last word before the options.
+  text::Strings chosen = text::words(site.host.variable(variable).value_or(""));
+  chosen.erase(std::ranges::find_if(chosen, [](const auto& word) { return word.starts_with('-'); }),
+               chosen.end());
+  if (!chosen.empty()) {
+    names = {chosen.back()};
+    tool.sought = fmt::format("{}, which {}{}", names.front(), variable, named_ending);
   } else {
     tool.sought = text::join(names, " or ") + " on PATH";
     // Activating a conda environment sets the variable to its own compiler.
@@ -159,6 +165,7 @@ CompileTool torch_nvcc(const Site& site) {
   const Host& host = site.host;
   CompileTool tool{.kind = nvcc, .sought = "CUDA_HOME, CUDA_PATH, PATH and the usual folder"};
   std::string home;
+  bool is_usual = false;
   for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
     if (host.variable(variable).value_or("").empty()) continue;
     home = *host.variable(variable);
@@ -173,16 +180,21 @@ CompileTool torch_nvcc(const Site& site) {
   } else if (home.empty()) {
     const auto* usual = find_by(site.machine.toolkits, &Toolkit::found_by, "its usual folder");
     home = is_windows(site) && usual != nullptr ? usual->path : "/usr/local/cuda";
+    is_usual = true;
   }
   tool.path = first_file(host, {path::join(home, "bin")}, is_windows(site) ? "nvcc.exe" : "nvcc");
   if (!tool.path) return tool;
-  if (tool.sought.ends_with("usual folder")) tool.sought = "its usual folder";
+  if (is_usual) tool.sought = "its usual folder";
   tool.version = toolkit_version(host, home);
   read_host_limits(site, home, tool);
   return tool;
 }
 
 }  // namespace
+
+bool is_named_by_variable(const CompileTool& compiler) {
+  return compiler.sought.ends_with(named_ending);
+}
 
 std::vector<CompileTool> triton_tools(const Site& site, const Framework& triton) {
   if (!is_native(site) || triton.build != Build::cuda) return {};

@@ -188,6 +188,12 @@ text::Strings linked_libraries(const Host& host, const std::string& file) {
   return names;
 }
 
+bool counts_on_torch(const Host& host, const std::string& file) {
+  return std::ranges::any_of(linked_libraries(host, file), [](const std::string& name) {
+    return library_stem(name).starts_with("c10") || library_stem(name).starts_with("torch");
+  });
+}
+
 void read_extension_build(const Host& host, Framework& extension) {
   std::optional<Version> linked;
   for (const auto& file : extension.native_modules) {

@@ -31,4 +31,7 @@ void read_extension_build(const Host& host, Framework& extension);
 // The names of the libraries that an ELF or PE file links to.
 text::Strings linked_libraries(const Host& host, const std::string& file);
 
+// An extension has no path to PyTorch's libraries: it counts on PyTorch being imported first.
+bool counts_on_torch(const Host& host, const std::string& file);
+
 }  // namespace gpuvet

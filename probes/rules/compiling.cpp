@@ -7,6 +7,7 @@
 #include "core/lists.h"
 #include "core/path.h"
 #include "core/shell.h"
+#include "probes/frameworks/compile_tools.h"
 #include "probes/torch_releases.h"
 
 namespace gpuvet {
@@ -34,17 +35,26 @@ std::string compiler_fix(const CompileCase& at, const CompileTool& tool) {
   if (at.context.os() == Os::windows) {
     return "install Visual Studio's Build Tools, with \"Desktop development with C++\"";
   }
-  if (tool.sought.ends_with(" names")) {
+  if (is_named_by_variable(tool)) {
     return fmt::format("unset {}, or set it to a compiler that exists", for_c ? "CC" : "CXX");
   }
   if (at.in_conda()) return at.from_conda(for_c ? "gcc" : "gxx");
   return fmt::format("install the system's {} package", for_c ? "gcc" : "g++ (or gcc-c++)");
 }
 
+// Empty where no variable names one.
+std::string named_toolkit(const Machine& machine) {
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
+    const auto variable = machine.variables.find(name);
+    if (variable != machine.variables.end() && !variable->second.empty()) return variable->second;
+  }
+  return "";
+}
+
 const Toolkit* unused_fitting_toolkit(const CompileCase& at) {
   for (const Toolkit& toolkit : at.context.machine.toolkits) {
     if (toolkit.version && toolkit.version->major() == at.torch_cuda->major() &&
-        !text::contains(at.tool(nvcc)->sought, "=" + toolkit.path))
+        toolkit.path != named_toolkit(at.context.machine))
       return &toolkit;
   }
   return nullptr;
@@ -199,20 +209,10 @@ Findings weighed(Findings findings, const CompileCase& at, Severity expected,
   return findings;
 }
 
-bool failure_mentions(const Framework& framework, const text::Strings& words) {
-  const Step* step = framework.run.failed_step();
-  return step != nullptr && std::ranges::any_of(words, [&](const std::string& word) {
-           return text::contains(step->detail, word);
-         });
-}
-
 Findings judge_triton(const CompileCase& at, const Framework* torch) {
   const FrameworkRun& run = at.framework.run;
   Findings findings = triton_fits(at, torch);
-  if (run.used_gpu || (!run.imported() && (run.failed_step() != nullptr ||
-                                           !at.framework.on_import.problems.empty()))) {
-    return findings;
-  }
+  if (run.used_gpu || cannot_be_imported(at.framework)) return findings;
   // Without a GPU only ptxas is used.
   const bool confirmed =
       run.failed_step() != nullptr && (at.context.gpu_expected || at.lacks(ptxas));
@@ -239,8 +239,10 @@ Findings half_precision(const Framework& deepspeed) {
 
 Findings judge_deepspeed(const CompileCase& at) {
   const bool on_gpu = at.context.gpu_expected && at.torch_cuda;
-  const bool confirmed = failure_mentions(
-      at.framework, {"CUDA_HOME", "nvcc", "ninja", "Ninja", "Installed CUDA version"});
+  const Step* failed = at.framework.run.failed_step();
+  const bool confirmed =
+      failed != nullptr &&
+      mentions(failed->detail, {"CUDA_HOME", "nvcc", "ninja", "Ninja", "Installed CUDA version"});
   Findings findings;
   if (on_gpu || (confirmed && at.torch_cuda)) {
     findings = missing_tools(at, {nvcc});
@@ -277,7 +279,7 @@ Findings judge_torch(const CompileCase& at) {
   Findings findings = toolkit_fits(at);
   for (Finding& finding : findings) {
     const bool hides_fitting =
-        text::contains(at.tool(nvcc)->sought, "=") && unused_fitting_toolkit(at) != nullptr;
+        !named_toolkit(at.context.machine).empty() && unused_fitting_toolkit(at) != nullptr;
     finding.severity =
         finding.id == "toolkit-mismatch" && !hides_fitting ? Severity::note : Severity::warning;
   }

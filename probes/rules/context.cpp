@@ -12,6 +12,19 @@ std::string RuleContext::package_and_version(const std::string& name) const {
 
 bool has_error(const Findings& findings) { return std::ranges::any_of(findings, is_error); }
 
+bool mentions(std::string_view said, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](auto part) { return text::contains(said, part); });
+}
+
+bool import_failed(const Framework& framework) {
+  return framework.run.failed_step() != nullptr && !framework.run.imported();
+}
+
+bool cannot_be_imported(const Framework& framework) {
+  return framework.location.empty() || import_failed(framework) ||
+         (!framework.run.imported() && !framework.on_import.problems.empty());
+}
+
 void confirm(Finding& finding, const Step& failed) {
   finding.confirmed = true;
   finding.evidence.push_back("confirmed: " + failed.detail);

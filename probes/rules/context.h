@@ -1,9 +1,12 @@
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "core/finding.h"
+#include "core/framework.h"
 #include "core/gpu_code.h"
 #include "core/machine.h"
 #include "core/outcome.h"
@@ -21,6 +24,9 @@ struct RuleContext {
   std::span<const GpuCode> gpu_code;
 
   Os os() const { return python != nullptr ? python->os : machine.os; }
+  const char* library_path_variable() const {
+    return os() == Os::windows ? "PATH" : "LD_LIBRARY_PATH";
+  }
   // Only where there is a Python.
   InstallCommands commands() const { return {*python, machine.shell}; }
   // "nvidia-cublas 13.4.3.11".
@@ -31,6 +37,14 @@ struct RuleContext {
 
 inline bool is_error(const Finding& finding) { return finding.severity == Severity::error; }
 bool has_error(const Findings& findings);
+
+// Whether `said` holds any of `parts`.
+bool mentions(std::string_view said, std::initializer_list<std::string_view> parts);
+
+// The real import was tried, and failed.
+bool import_failed(const Framework& framework);
+// By the real import where there was one, and otherwise by the model.
+bool cannot_be_imported(const Framework& framework);
 
 // Records that a real step failed in the way that `finding` predicts.
 void confirm(Finding& finding, const Step& failed);

@@ -97,14 +97,9 @@ std::string library_line(const Library& library) {
 }
 
 Fix displace(const Library& stray, const Fix& otherwise) {
-  if (stray.found_by == "LD_PRELOAD") {
-    return {fmt::format("take {} out of LD_PRELOAD", *stray.path),
-            {{PathChange::Kind::preload, ""}}};
-  }
+  if (stray.found_by == "LD_PRELOAD") return without_preload(*stray.path);
   if (stray.found_by != "LD_LIBRARY_PATH") return otherwise;
-  const std::string folder = path::parent(*stray.path);
-  return {fmt::format("take {} out of LD_LIBRARY_PATH", folder),
-          {{PathChange::Kind::drop_folder, folder}}};
+  return without_search_folder(path::parent(*stray.path));
 }
 
 // A mismatch is known to break nothing until a step that uses the library fails.
@@ -209,7 +204,7 @@ Findings majors_fit_build(const RuleContext& context, const Framework& framework
                framework.name),
            .evidence = evidence,
            .fix = fmt::format("install {}, and put their folder first in {}", wanted,
-                              context.os() == Os::windows ? "PATH" : "LD_LIBRARY_PATH")}};
+                              context.library_path_variable())}};
 }
 
 Findings judge_cuda_stack(const RuleContext& context, const Framework& framework) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/lists.h"
+#include "probes/gpu_tables.h"
 #include "probes/rules/cuda_stack.h"
 #include "probes/rules/driver.h"
 #include "probes/rules/framework.h"
@@ -21,6 +22,17 @@
 
 namespace gpuvet {
 namespace {
+
+bool seems_to_have_gpu(const Machine& machine) {
+  if (machine.has_nvidia_gpu()) return true;
+  const Driver& driver = machine.driver;
+  if (!driver.cuda.path || driver.cuda.is_stub) return false;
+  // A file tree shows no hardware, but whoever installed a driver in it has a GPU. A container
+  // under WSL is given Windows' libcuda, which names no release, only together with a GPU.
+  const bool given_by_wsl = machine.wsl && driver.has_device_files && !driver_release(driver) &&
+                            driver.cuda.answer.worker.outcome == Outcome::skipped;
+  return !machine.root.empty() || given_by_wsl;
+}
 
 Check machine_check(const Machine& machine) {
   if (!machine.root.empty())
@@ -68,8 +80,9 @@ Findings judge_benchmark(const RuleContext& context, const Record& record) {
   std::vector<Measurement> on_gpu = record.measurements;
   std::erase_if(on_cpu, [](const Measurement& row) { return row.device != Device::cpu; });
   std::erase_if(on_gpu, [](const Measurement& row) { return row.device != Device::gpu; });
-  const bool only_bystanders = std::ranges::all_of(
-      on_gpu, [&](const Measurement& row) { return row.verified || is_bystander(record, row); });
+  const bool only_bystanders = std::ranges::all_of(on_gpu, [&](const Measurement& row) {
+    return !is_failure(row.outcome) || is_bystander(record, row);
+  });
   Findings findings = judge_measurements(on_gpu);
   for (Finding& finding : findings) {
     if (finding.id == "gpu-backend-error" && only_bystanders) finding.severity = Severity::warning;
@@ -80,7 +93,7 @@ Findings judge_benchmark(const RuleContext& context, const Record& record) {
     append(findings, judge_memory(record));
     append(findings, judge_gpu_speed(record));
   }
-  append(findings, judge_machine_speed(record));
+  append(findings, judge_machine_speed(record, context.gpu_expected));
   return findings;
 }
 
@@ -88,13 +101,9 @@ Findings judge_benchmark(const RuleContext& context, const Record& record) {
 
 void diagnose(Record& record, const Circumstances& circumstances) {
   const Machine& machine = *record.machine;
-  // A file tree shows no hardware, but whoever installed a driver in it has a GPU.
-  const bool seems_to_have_gpu =
-      machine.has_nvidia_gpu() ||
-      (!machine.root.empty() && machine.driver.cuda.path && !machine.driver.cuda.is_stub);
   const RuleContext context{
       machine, record.python ? &*record.python : nullptr,
-      circumstances.expected ? circumstances.expected == Device::gpu : seems_to_have_gpu,
+      circumstances.expected ? circumstances.expected == Device::gpu : seems_to_have_gpu(machine),
       record.gpu_code};
 
   const bool assumed = machine.driver.is_assumed();

@@ -6,6 +6,7 @@
 
 #include "core/lists.h"
 #include "core/vendor_status.h"
+#include "probes/gpu_tables.h"
 #include "probes/rules/driver_causes.h"
 
 namespace gpuvet {
@@ -105,9 +106,7 @@ std::string describe_gpus(const Machine& machine) {
 
 std::string describe_driver(const Driver& driver) {
   text::Strings parts;
-  if (driver.nvml.answer.driver_version || driver.kernel_version || release_of(driver.cuda)) {
-    parts.push_back(driver.version()->str());
-  }
+  if (const auto release = driver_release(driver)) parts.push_back(release->str());
   if (const auto& cuda = driver.cuda.answer.cuda_version) {
     parts.push_back("runs CUDA up to " + cuda->str());
   }

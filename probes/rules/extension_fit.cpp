@@ -74,12 +74,6 @@ std::string abi_setting(StringAbi abi) {
   return abi == StringAbi::cxx11 ? "_GLIBCXX_USE_CXX11_ABI=1" : "_GLIBCXX_USE_CXX11_ABI=0";
 }
 
-// "cu124" or "cpu".
-std::string torch_variant(const TorchFit& fit) {
-  const auto& cuda = fit.installed_cuda;
-  return cuda ? fmt::format("cu{}{}", cuda->major(), cuda->minor()) : "cpu";
-}
-
 std::string conda_fix(const ExtensionCase& at, const Package& torch, const std::string& package) {
   const char* build =
       at.fit.installed_cuda && at.fit.has_operators && at.extension.build == Build::cpu
@@ -98,12 +92,12 @@ std::string pytorch_index_fix(const ExtensionCase& at, const std::string& packag
   } else {
     words.insert(words.begin(), "--upgrade");
   }
-  append(words, {"--index-url", "https://download.pytorch.org/whl/" + torch_variant(at.fit)});
+  append(words, {"--index-url", pytorch_index(build_tag(at.fit.installed_cuda))});
   return at.context.commands().install(words);
 }
 
 // The build of the extension that fits the installed PyTorch.
-std::string fitting_build(const ExtensionCase& at) {
+std::string fitting_extension(const ExtensionCase& at) {
   const InstallCommands commands = at.context.commands();
   const TorchExtension* row = torch_extension(at.extension.module);
   const Package* conda_torch = find_by(at.context.python->packages, &Package::name, "pytorch");
@@ -124,13 +118,12 @@ std::string fitting_build(const ExtensionCase& at) {
            commands.install({package, "torch==" + at.torch().str()});
   }
   if (builds == "pyg" && conda_torch == nullptr) {
-    return first +
-           commands.install({"--force-reinstall", "--no-deps", "--no-index", package, "-f",
-                             fmt::format("https://data.pyg.org/whl/torch-{}.0+{}.html",
-                                         at.torch().major_minor().str(), torch_variant(at.fit))});
+    return first + commands.install({"--force-reinstall", "--no-deps", "--no-index", package, "-f",
+                                     fmt::format("https://data.pyg.org/whl/torch-{}.0+{}.html",
+                                                 at.torch().major_minor().str(),
+                                                 build_tag(at.fit.installed_cuda))});
   }
-  return first + commands.install({"--force-reinstall", "--no-deps", "--no-build-isolation",
-                                   "--no-cache-dir", "--no-binary", package, package});
+  return first + commands.compile(package);
 }
 
 Finding misfit(const ExtensionCase& at, Finding finding) {
@@ -138,7 +131,7 @@ Finding misfit(const ExtensionCase& at, Finding finding) {
       "installed: PyTorch {}, {}", at.fit.installed,
       at.fit.installed_cuda ? "for CUDA " + at.fit.installed_cuda->str() : "a CPU build"));
   if (at.failure() != nullptr) confirm(finding, *at.failure());
-  finding.fix = fitting_build(at) + finding.fix;
+  finding.fix = fitting_extension(at) + finding.fix;
   return finding;
 }
 
@@ -223,14 +216,15 @@ Misfit other_cuda(const ExtensionCase& at) {
                              wanted ? "CUDA " + wanted->str() : "the CPU only"),
       .evidence = {"found: " + (absent != nullptr ? absent->chain.back() : at.extension.location)}};
   if (absent != nullptr) finding.evidence.push_back("needed: " + absent->library);
-  if (!wanted && (at.context.gpu_expected || at.extension.module.ends_with("_attn") ||
-                  at.extension.module == "mamba_ssm" || at.extension.module == "causal_conv1d")) {
-    finding = misfit(at, finding);
+  finding = misfit(at, std::move(finding));
+  const std::string& module = at.extension.module;
+  const bool has_no_cpu_build =
+      module.ends_with("_attn") || module == "mamba_ssm" || module == "causal_conv1d";
+  if (!wanted && (at.context.gpu_expected || has_no_cpu_build)) {
     finding.fix = fmt::format("install a build of PyTorch {} for {}, or remove {}",
                               at.torch().str(), built_for, at.extension.name);
-    return finding;
   }
-  return misfit(at, finding);
+  return finding;
 }
 
 // DeepSpeed loads an op when it is first used, and only on the kind of device that it is for.
@@ -281,12 +275,6 @@ Misfit without_cuda_code(const ExtensionCase& at) {
            .evidence = {"found: " + at.extension.native_modules.front()}});
 }
 
-bool mentions_numpy_1(const std::string& output) {
-  return text::contains(output, "_ARRAY_API not found") ||
-         text::contains(output, "compiled using NumPy 1.x") ||
-         text::contains(output, "numpy.dtype size changed");
-}
-
 }  // namespace
 
 Findings judge_extension_fit(const RuleContext& context, const Framework& extension) {
@@ -304,7 +292,10 @@ Findings judge_numpy_fit(const RuleContext& context, const Framework& framework)
   if (numpy == nullptr || Version::parse(numpy->version) < Version{2}) return {};
   const FrameworkRun& run = framework.run;
   const Step* failure = run.imported() ? nullptr : run.failed_step();
-  const bool seen = failure != nullptr && mentions_numpy_1(run.traceback + run.worker.errors);
+  const bool seen =
+      failure != nullptr &&
+      mentions(run.traceback + run.worker.errors,
+               {"_ARRAY_API not found", "compiled using NumPy 1.x", "numpy.dtype size changed"});
   const auto& files = framework.built_for_numpy_1;
   // PyTorch imports all the same. Any other module that does so does not use NumPy as it starts.
   const bool is_torch = framework.module == "torch";

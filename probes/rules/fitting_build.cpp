@@ -24,7 +24,7 @@ struct KnownBuild {
   std::string origin;
 
   bool is_conda() const { return origin == "pytorch" || origin == "conda-forge"; }
-  std::string tag() const { return fmt::format("cu{}{}", cuda.major(), cuda.minor()); }
+  std::string tag() const { return build_tag(cuda); }
   bool runs_on(const Gpu& gpu) const {
     return std::ranges::any_of(cubins, [&](const std::string& cubin) {
       return Architecture::parse(cubin)->cubin_runs_on(gpu.compute_capability);
@@ -94,10 +94,11 @@ auto rank_of(const KnownBuild& build, const RuleContext& context, const Framewor
       driver_cuda(driver).value_or(driver_release(driver) ? Version{99} : Version{12, 9});
   const auto served =
       std::ranges::count_if(gpus, [&](const Gpu& gpu) { return build.runs_on(gpu); });
+  const bool is_downgrade = step < 0;
+  const bool is_past_driver = build.cuda > has;
   return std::tuple(-served, !driver_runs(driver, build.cuda), build.version != current,
-                    framework.installer == "conda" && !build.is_conda(),
-                    step<0, std::abs(step), build.cuda> has,
-                    std::abs(series(build.cuda) - series(has)));
+                    framework.installer == "conda" && !build.is_conda(), is_downgrade,
+                    std::abs(step), is_past_driver, std::abs(series(build.cuda) - series(has)));
 }
 
 // torchvision and torchaudio work with one build of PyTorch only.
@@ -137,8 +138,7 @@ text::Strings torch_from_index(const RuleContext& context, const Framework& fram
   text::Strings arguments;
   const bool with_uv = framework.installer == "uv" || context.python->kind == EnvironmentKind::uv;
   if (build.origin == "pypi") {
-    // These have no tag, so pip takes any build of the same release to be the one that is asked
-    // for.
+    // These have no tag, so pip would take any installed build of the release for them.
     for (const auto& [name, version] : torch_family(context, build)) {
       const Package* installed = package_named(context, name);
       if (installed != nullptr && installed->installer != "conda")
@@ -153,7 +153,7 @@ text::Strings torch_from_index(const RuleContext& context, const Framework& fram
     const bool is_tagged = name != "torchaudio" || Version::parse(version) >= Version{0, 10};
     arguments.push_back(fmt::format("{}=={}{}", name, version, is_tagged ? "+" + build.tag() : ""));
   }
-  append(arguments, {"--extra-index-url", "https://download.pytorch.org/whl/" + build.tag()});
+  append(arguments, {"--extra-index-url", pytorch_index(build.tag())});
   // uv otherwise takes a package only from the first index that has any version of it.
   if (with_uv) append(arguments, {"--index-strategy", "unsafe-best-match"});
   lines.push_back(context.commands().install(arguments, with_uv ? "uv" : ""));
@@ -262,8 +262,7 @@ std::optional<FittingBuild> fitting_build(const RuleContext& context, const Fram
   }
   return FittingBuild{
       fmt::format("{} {} for CUDA {}", framework.name, best->version.str(), best->cuda.str()),
-      text::join(lines, "\n"), best->version, best->cuda,
-      driver_runs(context.machine.driver, best->cuda)};
+      text::join(lines, "\n"), best->cuda, driver_runs(context.machine.driver, best->cuda)};
 }
 
 std::string other_build_fix(const RuleContext& context, const Framework& framework) {

@@ -12,7 +12,6 @@ namespace gpuvet {
 struct FittingBuild {
   std::string description;  // "PyTorch 2.5.1 for CUDA 12.4".
   std::string commands;     // One to a line.
-  Version version;
   Version cuda;
   bool fits_driver = true;
 };

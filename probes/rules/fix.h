@@ -23,4 +23,14 @@ struct Fix {
   std::vector<PathChange> changes;
 };
 
+inline Fix without_search_folder(const std::string& folder) {
+  return {"take " + folder + " out of LD_LIBRARY_PATH", {{PathChange::Kind::drop_folder, folder}}};
+}
+
+inline Fix without_preload(const std::string& file) {
+  return {"take " + file + " out of LD_PRELOAD", {{PathChange::Kind::preload, ""}}};
+}
+
+inline constexpr const char* or_expect_cpu = "\nif the CPU is what you want, pass --expect cpu";
+
 }  // namespace gpuvet

@@ -141,8 +141,7 @@ void judge_framework(const RuleContext& context, const Framework& framework,
   if (driver != nullptr && !framework.run.used_gpu) add_once(driver->stops, framework.name);
   // A fault of the driver explains what follows the import, but not the import.
   const bool explained = has_error(own) || (driver != nullptr && framework.run.imported());
-  const Step* failed = framework.run.failed_step();
-  const bool import_unexplained = failed != nullptr && !framework.run.imported() &&
+  const bool import_unexplained = import_failed(framework) &&
                                   framework.on_import.problems.empty() &&
                                   framework.on_import.replaced.empty();
   if (!explained || import_unexplained) {

@@ -31,6 +31,15 @@ std::string import_fix(const RuleContext& context, const Framework& framework, c
   return "gpuvet does not know this cause; " + command + " shows the whole error";
 }
 
+std::string allocator_fix(const Framework& framework) {
+  if (framework.module == "paddle") {
+    return "its allocator may have taken it all: set FLAGS_allocator_strategy=auto_growth";
+  }
+  const bool on_torch = framework.module == "torch" || has(framework.needs, "torch");
+  return fmt::format("its allocator may have taken or fragmented it: unset {}any memory fraction",
+                     on_torch ? "PYTORCH_CUDA_ALLOC_CONF and " : "");
+}
+
 // The steps need a few kilobytes, so the memory was gone before they began.
 void explain_short_memory(const RuleContext& context, const Framework& framework,
                           Finding& finding) {
@@ -39,11 +48,7 @@ void explain_short_memory(const RuleContext& context, const Framework& framework
   const auto fullest = std::ranges::min_element(gpus, {}, &Gpu::free_bytes);
   finding.id = "gpu-memory-short";
   finding.summary = framework.name + " cannot get GPU memory even for a tiny computation";
-  finding.fix =
-      framework.module == "paddle"
-          ? "its allocator may have taken it all: set FLAGS_allocator_strategy=auto_growth"
-          : "its allocator may have taken or fragmented it: unset PYTORCH_CUDA_ALLOC_CONF and any "
-            "memory fraction";
+  finding.fix = allocator_fix(framework);
   if (fullest == gpus.end() || fullest->free_bytes == 0) return;
   finding.evidence.push_back(fmt::format("free: {} of {} on {}, before it started",
                                          text::bytes(fullest->free_bytes),

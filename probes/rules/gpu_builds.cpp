@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "probes/rules/fitting_build.h"
+#include "probes/rules/fix.h"
 
 namespace gpuvet {
 
@@ -15,10 +16,9 @@ Findings judge_build(const RuleContext& context, const Framework& framework) {
              .summary = fmt::format("this {} is a CPU build, which cannot use the NVIDIA GPU",
                                     framework.name),
              .evidence = {found},
-             .fix = other_build_fix(context, framework) +
-                    "\nif the CPU is what you want, pass --expect cpu"}};
+             .fix = other_build_fix(context, framework) + or_expect_cpu}};
   }
-  if (framework.build == Build::other) {
+  if (framework.build == Build::other && !framework.incidental) {
     return {{.id = "other-gpu-build",
              .severity = context.gpu_expected ? Severity::warning : Severity::note,
              .summary = fmt::format(

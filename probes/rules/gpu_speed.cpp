@@ -50,7 +50,7 @@ double throttled_share(const Measurement& row, Throttle reason) {
 
 double share_of_clock(const Measurement& row) {
   const Conditions seen = row.conditions.value_or(Conditions{});
-  return seen.clock_mhz && seen.max_clock_mhz ? *seen.clock_mhz / *seen.max_clock_mhz : 1;
+  return seen.clock_mhz && seen.max_clock_mhz > 0 ? *seen.clock_mhz / *seen.max_clock_mhz : 1;
 }
 
 bool is_held_back(const Measurement& row, Throttle reason) {
@@ -146,8 +146,7 @@ std::optional<Finding> slow_link(const GpuRows& gpu) {
                                *link.max_pcie_lanes)},
       .fix =
           "on a desktop, reseat the card in the slot nearest the CPU, without a riser; a laptop's "
-          "or "
-          "an enclosure's link cannot be changed"};
+          "or an enclosure's link cannot be changed"};
 }
 
 std::optional<Finding> shared_with_others(const GpuRows& gpu) {

@@ -13,6 +13,14 @@ std::string set_variable(Shell shell, const std::string& name, const std::string
   return fmt::format("$env:{} = '{}'", name, text::replace_all(value, "'", "''"));
 }
 
+std::string build_tag(const std::optional<Version>& cuda) {
+  return cuda ? fmt::format("cu{}{}", cuda->major(), cuda->minor()) : "cpu";
+}
+
+std::string pytorch_index(const std::string& tag) {
+  return "https://download.pytorch.org/whl/" + tag;
+}
+
 std::string InstallCommands::pip(const std::string& verb, const text::Strings& arguments,
                                  bool with_uv) const {
   // uv's environments have no pip.
@@ -47,7 +55,7 @@ std::string InstallCommands::reinstall(const Package& package) const {
   const auto plus = package.version.find('+');
   const std::string variant = plus == std::string::npos ? "" : package.version.substr(plus + 1);
   if (package.name.starts_with("torch") && (variant.starts_with("cu") || variant == "cpu")) {
-    append(arguments, {"--index-url", "https://download.pytorch.org/whl/" + variant});
+    append(arguments, {"--index-url", pytorch_index(variant)});
   }
   return pip("install", arguments, package.installer == "uv");
 }
@@ -58,6 +66,13 @@ std::string InstallCommands::install(const text::Strings& arguments,
   text::Strings from_conda_forge{"-c", "conda-forge"};
   append(from_conda_forge, arguments);
   return conda("install", from_conda_forge);
+}
+
+std::string InstallCommands::compile(const std::string& package_name,
+                                     const std::string& installer) const {
+  return install({"--force-reinstall", "--no-deps", "--no-build-isolation", "--no-cache-dir",
+                  "--no-binary", package_name, package_name},
+                 installer);
 }
 
 std::string InstallCommands::uninstall(const std::string& package_name) const {

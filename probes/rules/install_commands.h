@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/python.h"
@@ -9,6 +10,11 @@ namespace gpuvet {
 
 // The command that sets a variable in that shell.
 std::string set_variable(Shell shell, const std::string& name, const std::string& value);
+
+// "cu124", or "cpu" for no CUDA.
+std::string build_tag(const std::optional<Version>& cuda);
+// Where PyTorch publishes the builds with that tag.
+std::string pytorch_index(const std::string& tag);
 
 // Commands that change the user's environment, for its installer and the user's shell.
 class InstallCommands {
@@ -20,6 +26,8 @@ class InstallCommands {
   std::string reinstall(const Package& package) const;
   // `installer` is that of the package which needs it: pip and conda do not mix well.
   std::string install(const text::Strings& arguments, const std::string& installer = "") const;
+  // Builds it from source, against what is installed.
+  std::string compile(const std::string& package_name, const std::string& installer = "") const;
   std::string uninstall(const std::string& package_name) const;
   // With the program that made the environment.
   std::string conda(const std::string& verb, const text::Strings& arguments) const;

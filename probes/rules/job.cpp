@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "core/timeline.h"
+#include "probes/rules/fix.h"
 #include "probes/rules/job_checks.h"
 #include "probes/watch/gpu_libraries.h"
 #include "probes/watch/totals.h"
@@ -73,13 +74,12 @@ Judgement idle(const Facts& facts) {
 }
 
 Judgement cpu_only(const Facts& facts, const std::string& gpu_evidence, const std::string& fix) {
-  return {
-      JobVerdict::cpu_only,
-      {.id = "job-cpu-only",
-       .severity = facts.gpu_expected ? Severity::error : Severity::note,
-       .summary = fmt::format("{} runs on the CPU only", facts.watch.program),
-       .evidence = {"GPU: " + gpu_evidence, facts.cpu_evidence()},
-       .fix = facts.gpu_expected ? fix + "\nif the CPU is what you want, pass --expect cpu" : ""}};
+  return {JobVerdict::cpu_only,
+          {.id = "job-cpu-only",
+           .severity = facts.gpu_expected ? Severity::error : Severity::note,
+           .summary = fmt::format("{} runs on the CPU only", facts.watch.program),
+           .evidence = {"GPU: " + gpu_evidence, facts.cpu_evidence()},
+           .fix = facts.gpu_expected ? fix + or_expect_cpu : ""}};
 }
 
 Judgement not_measured(const Facts& facts, const std::string& summary, const std::string& why) {
@@ -253,8 +253,7 @@ void allow_for_ending(const Facts& facts, const std::set<std::int64_t>& left_run
          .fix = fmt::format("follow it with 'gpuvet watch --pid {}'", *left_running.begin())}};
     return;
   }
-  const bool failed = watch.signal || watch.exit_status.value_or(0) != 0;
-  if (failed && facts.totals.context_seconds == 0 && !judgement.finding.fix.empty()) {
+  if (ended_badly(watch) && facts.totals.context_seconds == 0 && !judgement.finding.fix.empty()) {
     judgement.finding.fix =
         "it failed or was stopped, perhaps before it got to the GPU: mend that first, and then\n" +
         judgement.finding.fix;

@@ -20,8 +20,7 @@ Check program_check(const Watch& watch) {
                   : fmt::format(", exit status {}", *watch.exit_status);
   }
   if (watch.signal) detail += fmt::format(", ended by signal {}", *watch.signal);
-  const bool failed = watch.signal || watch.exit_status.value_or(0) != 0;
-  return {"Program", failed ? Outcome::failed : Outcome::passed, detail};
+  return {"Program", ended_badly(watch) ? Outcome::failed : Outcome::passed, detail};
 }
 
 Check context_check(const Watch& watch, const Machine& machine, const JobTotals& totals) {
@@ -60,6 +59,8 @@ std::vector<Check> gpu_checks(const Watch& watch, const JobTotals& totals) {
 }
 
 }  // namespace
+
+bool ended_badly(const Watch& watch) { return watch.signal || watch.exit_status.value_or(0) != 0; }
 
 std::string percent(double share) {
   return share > 0 && share < 0.01 ? "under 1%" : fmt::format("{:.0f}%", 100 * share);

@@ -60,10 +60,7 @@ std::optional<Fit> fit_shown_by(const FrameworkRun& run) {
   const std::string said =
       step->detail + run.traceback + (step->outcome == Outcome::crashed ? run.worker.errors : "");
   if (text::contains(said, "unsupported toolchain")) return Fit::ptx_too_new;
-  if (text::contains(said, "no kernel image") ||
-      text::contains(said, "Unsupported GPU architecture")) {
-    return Fit::none;
-  }
+  if (mentions(said, {"no kernel image", "Unsupported GPU architecture"})) return Fit::none;
   return std::nullopt;
 }
 
@@ -88,12 +85,9 @@ std::string rebuild_fix(const KernelCase& it) {
   std::string prebuilt = fmt::format("install a release of {} that is built for this GPU",
                                      package.empty() ? framework.name : package);
   if (package.empty() || framework.installer == "conda" || !extends_torch) return prebuilt;
-  return fmt::format(
-      "{}, or set TORCH_CUDA_ARCH_LIST to {} and compile it:\n{}", prebuilt,
-      it.gpu.compute_capability.str(),
-      it.context.commands().install({"--force-reinstall", "--no-deps", "--no-build-isolation",
-                                     "--no-cache-dir", "--no-binary", package, package},
-                                    framework.installer));
+  return fmt::format("{}, or set TORCH_CUDA_ARCH_LIST to {} and compile it:\n{}", prebuilt,
+                     it.gpu.compute_capability.str(),
+                     it.context.commands().compile(package, framework.installer));
 }
 
 // The mismatch that brought the culprit in, where it is not of the framework's major version.
@@ -129,7 +123,7 @@ std::string replacement_fix(const KernelCase& it, const LibraryFit& culprit) {
                                 it.gpu_name());
   if (library.package.empty()) {
     fix += fmt::format(" in a folder of its own, and put that first in {}",
-                       it.context.os() == Os::windows ? "PATH" : "LD_LIBRARY_PATH");
+                       it.context.library_path_variable());
   }
   if (library.found_by == "LD_LIBRARY_PATH") {
     fix = fmt::format("take {} out of LD_LIBRARY_PATH, or {}", path::parent(*library.path), fix);
@@ -283,8 +277,7 @@ void explain_failure(const KernelCase& first, Findings& findings) {
   }
   const std::string& detail = run.failed_step()->detail;
   if (cause == nullptr &&
-      (text::contains(detail, "CUDNN_STATUS") || text::contains(detail, "CUBLAS_STATUS") ||
-       run.wrong_result) &&
+      (mentions(detail, {"CUDNN_STATUS", "CUBLAS_STATUS"}) || run.wrong_result) &&
       !text::contains(detail, "ALLOC_FAILED")) {
     cause = find_by(findings, &Finding::id, "library-predates-gpu");
   }

@@ -46,16 +46,11 @@ std::string found_line(const RuleContext& context, const LoadProblem& problem) {
 // Where a wrong copy hides a good one, the cure is to take the wrong one out of the way.
 std::optional<Fix> unshadowing_fix(const LoadProblem& problem) {
   if (problem.other_copies.empty() || problem.path.empty()) return std::nullopt;
-  const std::string& good = problem.other_copies.front().path;
-  if (problem.found_by == "LD_LIBRARY_PATH") {
-    const std::string folder = path::parent(problem.path);
-    return Fix(fmt::format("take {} out of LD_LIBRARY_PATH, so that {} is used", folder, good),
-               {{PathChange::Kind::drop_folder, folder}});
-  }
-  if (problem.found_by == "LD_PRELOAD")
-    return Fix(fmt::format("take {} out of LD_PRELOAD", problem.path),
-               {{PathChange::Kind::preload, ""}});
-  return std::nullopt;
+  if (problem.found_by == "LD_PRELOAD") return without_preload(problem.path);
+  if (problem.found_by != "LD_LIBRARY_PATH") return std::nullopt;
+  Fix fix = without_search_folder(path::parent(problem.path));
+  fix.text += fmt::format(", so that {} is used", problem.other_copies.front().path);
+  return fix;
 }
 
 Fix replace_file_fix(const RuleContext& context, const LoadProblem& problem) {
@@ -262,15 +257,12 @@ void blame_stray_asker(const LoadProblem& problem, const LoadPrediction& predict
   const auto* asker = find_by(prediction.libraries, &Library::path, problem.chain.back());
   if (asker == nullptr || asker->found_by != "LD_LIBRARY_PATH" || asker->other_copies.empty())
     return;
-  const std::string folder = path::parent(*asker->path);
   std::erase_if(finding.evidence, [](const auto& line) { return line.starts_with("not used: "); });
   finding.evidence.push_back(fmt::format("not used: {} ({})", asker->other_copies.front().path,
                                          asker->other_copies.front().reason));
   finding.summary = fmt::format("{} from LD_LIBRARY_PATH does not fit the {} in use", asker->name,
                                 problem.library);
-  Fix(fmt::format("take {} out of LD_LIBRARY_PATH", folder),
-      {{PathChange::Kind::drop_folder, folder}})
-      .put_in(finding);
+  without_search_folder(path::parent(*asker->path)).put_in(finding);
 }
 
 // Where a copy that stands in for a deleted file is at fault, the deletion is the cause.

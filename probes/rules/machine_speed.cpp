@@ -15,13 +15,14 @@ namespace {
 constexpr double telling_loss = 0.15;
 constexpr double telling_fall = 0.1;
 
-void judge_battery(const Machine& machine, Findings& findings) {
-  // Windows has a rule of its own, which also knows of the battery saver.
-  if (!machine.on_battery || machine.windows) return;
+void judge_battery(const Machine& machine, bool gpu_expected, Findings& findings) {
+  if (!machine.on_battery) return;
+  const bool saver = machine.windows && machine.windows->battery_saver;
   findings.push_back(
       {.id = "on-battery",
-       .severity = machine.has_nvidia_gpu() ? Severity::warning : Severity::note,
-       .summary = "this machine runs on its battery, which slows the CPU and the GPU",
+       .severity = gpu_expected ? Severity::warning : Severity::note,
+       .summary = fmt::format("this machine runs on its battery{}, which slows the CPU and the GPU",
+                              saver ? " with battery saver on" : ""),
        .fix = "plug it in before you train or measure"});
 }
 
@@ -122,9 +123,9 @@ void judge_burn(const Measurement& row, Findings& findings) {
 
 }  // namespace
 
-Findings judge_machine_speed(const Record& record) {
+Findings judge_machine_speed(const Record& record, bool gpu_expected) {
   Findings findings;
-  judge_battery(*record.machine, findings);
+  judge_battery(*record.machine, gpu_expected, findings);
   judge_quota(record, findings);
   for (const Measurement& row : record.measurements) {
     if (!row.rate) continue;

@@ -9,6 +9,7 @@
 #include "probes/nvidia_tables.h"
 #include "probes/rules/compiling.h"
 #include "probes/rules/extension_fit.h"
+#include "probes/rules/fix.h"
 #include "probes/rules/framework.h"
 #include "probes/rules/loading.h"
 #include "probes/rules/old_driver.h"
@@ -23,15 +24,6 @@ bool is_symptom(const Finding& finding) {
   return has(text::Strings{"import-failed", "framework-step-failed", "framework-crash",
                            "prediction-overruled"},
              finding.id);
-}
-
-bool import_failed(const Framework& framework) {
-  return framework.run.failed_step() != nullptr && !framework.run.imported();
-}
-
-bool cannot_be_imported(const Framework& framework) {
-  return framework.location.empty() || import_failed(framework) ||
-         (!framework.run.imported() && !framework.on_import.problems.empty());
 }
 
 // A module that may never be loaded is to blame only if the real import names it.
@@ -142,8 +134,7 @@ void adapt_to_other_framework(const RuleContext& context, const Framework& frame
             context.os() == Os::windows && Version::parse(framework.version) >= Version{2, 11});
   });
   if (Finding* cpu_build = find_by(findings, &Finding::id, "cpu-build")) {
-    cpu_build->fix =
-        gpu_build_fix(context, framework) + "\nif the CPU is what you want, pass --expect cpu";
+    cpu_build->fix = gpu_build_fix(context, framework) + or_expect_cpu;
   }
 }
 
@@ -153,10 +144,7 @@ void explain_import_needing_gpu(const RuleContext& context, const Framework& fra
   Finding* failure = find_by(findings, &Finding::id, "import-failed");
   if (failure == nullptr || framework.computes) return;
   const std::string& said = framework.run.failed_step()->detail;
-  if (!text::contains(said, "0 active drivers") &&
-      !text::contains(said, "Found no NVIDIA driver")) {
-    return;
-  }
+  if (!mentions(said, {"0 active drivers", "Found no NVIDIA driver"})) return;
   const bool is_explained = has_error(driver_findings);
   *failure = {.id = "import-needs-gpu",
               .severity = is_explained ? Severity::note : context.gpu_severity(),

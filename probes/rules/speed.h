@@ -10,6 +10,6 @@ namespace gpuvet {
 Findings judge_gpu_speed(const Record& record);
 
 // The battery, the container's quota, old kernels, a fall over time, and Ctrl-C.
-Findings judge_machine_speed(const Record& record);
+Findings judge_machine_speed(const Record& record, bool gpu_expected);
 
 }  // namespace gpuvet

@@ -42,8 +42,8 @@ void judge_shadowing(const RuleContext& context, const Shadowing& shadowing,
       hidden.on_import.problems.empty() && (!context.gpu_expected || hidden.build != Build::cpu);
   if (would_serve)
     finding.evidence.emplace_back("tried: in the model, the environment's copy loads");
-  const bool is_at_fault = winner.build != Build::cuda || !winner.on_import.problems.empty() ||
-                           (winner.run.failed_step() != nullptr && !winner.run.imported());
+  const bool is_at_fault =
+      winner.build != Build::cuda || !winner.on_import.problems.empty() || import_failed(winner);
   if (would_serve && is_at_fault && replace_errors(findings, winner.name, finding)) return;
   // Two copies of one release behave alike.
   if (winner.version == hidden.version && winner.build == hidden.build)
@@ -121,7 +121,7 @@ Findings judge_pip(const RuleContext& context, const std::vector<OtherPython>& o
            .fix = "install with " + context.commands().install({"PACKAGE"})}};
 }
 
-Findings judge_kernels(const RuleContext& context, const Record& record) {
+Findings judge_jupyter(const RuleContext& context, const Record& record) {
   Finding finding{
       .id = "jupyter-uses-other-python",
       .severity = Severity::note,
@@ -196,7 +196,7 @@ void judge_surroundings(const RuleContext& context, const Record& record, Findin
          .fix = "rename it, or run Python from another folder"});
   }
   append(findings, judge_pip(context, surroundings.other_pythons));
-  append(findings, judge_kernels(context, record));
+  append(findings, judge_jupyter(context, record));
   append(findings, judge_inactive(context, surroundings.other_pythons));
 }
 

@@ -12,10 +12,6 @@ namespace {
 
 using WindowsCause = std::optional<Finding>;
 
-bool mentions(const std::string& text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts, [&](auto part) { return text::contains(text, part); });
-}
-
 std::uint64_t commit_per_process(const Framework& framework) {
   std::uint64_t bytes = 0;
   for (const LoadPrediction* prediction : {&framework.on_import, &framework.on_gpu_use}) {
@@ -176,10 +172,12 @@ WindowsCause tensorflow_without_gpu(const RuleContext& context, const Record& re
   if (context.python == nullptr || !context.gpu_expected) return std::nullopt;
   const Package* package = find_by(context.python->packages, &Package::name, "tensorflow");
   if (package == nullptr || Version::parse(package->version) < Version{2, 11}) return std::nullopt;
-  const bool is_alone = std::ranges::none_of(record.frameworks, [](const Framework& one) {
-    return one.module == "tensorflow" ? one.incidental
-                                      : one.module == "torch" || one.module == "paddle";
-  });
+  const auto checked = [&](const char* module) {
+    return find_by(record.frameworks, &Framework::module, module);
+  };
+  const Framework* tensorflow = checked("tensorflow");
+  const bool is_alone = tensorflow != nullptr && !tensorflow->incidental &&
+                        checked("torch") == nullptr && checked("paddle") == nullptr;
   return Finding{
       .id = "tensorflow-no-windows-gpu",
       .severity = is_alone ? Severity::error : Severity::warning,
@@ -205,16 +203,6 @@ WindowsCause stale_terminal(const WindowsFacts& windows) {
       .summary = "this terminal's PATH or CUDA_PATH is not what a new terminal would get",
       .evidence = evidence,
       .fix = "unless you changed them on purpose, open a new terminal, and restart your IDE"};
-}
-
-WindowsCause on_battery(const RuleContext& context, const WindowsFacts& windows) {
-  if (!windows.on_battery) return std::nullopt;
-  return Finding{
-      .id = "on-battery",
-      .severity = context.gpu_expected ? Severity::warning : Severity::note,
-      .summary = fmt::format("this machine runs on its battery{}, which slows the CPU and the GPU",
-                             windows.battery_saver ? " with battery saver on" : ""),
-      .fix = "plug it in before you train or measure"};
 }
 
 // From release 536.40, the Windows driver moves what does not fit into system memory.
@@ -252,14 +240,10 @@ std::optional<Finding> windows_cause_of_failure(const RuleContext& context,
 Findings judge_windows(const RuleContext& context, const Record& record) {
   if (context.os() != Os::windows) return {};
   std::vector<WindowsCause> causes;
-  const auto& windows = context.machine.windows;
-  if (windows) {
-    causes = {stale_terminal(*windows), on_battery(context, *windows),
-              video_memory_spills(context.machine)};
+  if (const auto& windows = context.machine.windows) {
+    causes = {stale_terminal(*windows), video_memory_spills(context.machine)};
   }
-  if (record.command == "check") {
-    causes.push_back(tensorflow_without_gpu(context, record));
-  }
+  if (record.command == "check") causes.push_back(tensorflow_without_gpu(context, record));
   Findings findings;
   for (WindowsCause& cause : causes) {
     if (cause) findings.push_back(*std::move(cause));

@@ -91,7 +91,7 @@ std::optional<std::string> torch_2_4_0_fix(const DllCase& at) {
     }
   }
   if (const auto variant = text::split(torch->version, "+"); variant.size() == 2) {
-    append(arguments, {"--index-url", "https://download.pytorch.org/whl/" + variant[1]});
+    append(arguments, {"--index-url", pytorch_index(variant[1])});
   }
   return at.context.commands().install(arguments, torch->installer);
 }

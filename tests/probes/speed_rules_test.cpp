@@ -46,7 +46,7 @@ class SpeedRules : public testing::Test {
 
   Findings findings() const {
     Findings all = judge_gpu_speed(record);
-    for (const Finding& finding : judge_machine_speed(record)) all.push_back(finding);
+    for (const Finding& finding : judge_machine_speed(record, true)) all.push_back(finding);
     return all;
   }
 
@@ -121,6 +121,10 @@ TEST_F(SpeedRules, ACardOfLowPowerIsHeldToTheClockThatItRunsAt) {
   gemm().conditions->clock_mhz = 900;
   gemm().conditions->throttled = {{"power-cap", 1}};
   EXPECT_EQ(said(), notes("gpu-power-limited"));
+
+  gemm().share_of_peak = 0.64;
+  gemm().conditions->max_clock_mhz = 0;
+  EXPECT_EQ(said(), notes("gpu-power-limited"));
 }
 
 TEST_F(SpeedRules, ASmallGemmSaysNothingOfThePeak) {
@@ -165,9 +169,9 @@ TEST_F(SpeedRules, AVariableThatHalvesOpenblasIsNamedWithItsLoss) {
 
 TEST_F(SpeedRules, TheBatteryExplainsALowRate) {
   record.machine->on_battery = true;
-  record.machine->adapters = {{.vendor_id = Adapter::nvidia}};
   gemm().share_of_peak = 0.2;
   EXPECT_EQ(said(), warns_of("on-battery"));
+  EXPECT_EQ(judge_machine_speed(record, false).at(0).severity, Severity::note);
 }
 
 }  // namespace

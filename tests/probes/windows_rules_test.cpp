@@ -335,6 +335,9 @@ TEST_F(WindowsRules, TensorflowLostTheGpuAfter210) {
   ASSERT_THAT(ids(), ElementsAre("tensorflow-no-windows-gpu"));
   EXPECT_EQ(record.verdict.status, VerdictStatus::broken);
 
+  ASSERT_THAT(ids({"math"}), ElementsAre("tensorflow-no-windows-gpu"));
+  EXPECT_EQ(first().severity, Severity::warning);
+
   host.devices.clear();
   EXPECT_THAT(ids(), IsEmpty());
 }
