@@ -44,13 +44,13 @@ std::string install_driver(const Machine& machine) {
 }
 
 bool has_sign_of_nvidia(const Machine& machine) {
-  return machine.has_nvidia_gpu() || machine.driver.kernel_version ||
-         (machine.driver.has_device_files && !machine.wsl);
+  return machine.has_nvidia_gpu() || (machine.driver.has_device_files && !machine.wsl);
 }
 
-// WSL shows no card on its bus, and a Windows disk that is only read shows no bus. There a
-// driver that was not asked may well have a GPU.
+// A file tree shows no hardware. WSL shows no card on its bus, and Windows may list no adapter:
+// there a driver that was not asked may well have a GPU.
 bool gpu_is_absent(const Machine& machine) {
+  if (!machine.root.empty()) return false;
   const Driver& driver = machine.driver;
   const bool bus_is_hidden = machine.wsl || (machine.os == Os::windows && machine.adapters.empty());
   const bool unasked = driver.cuda.path && !was_run(driver.cuda) && !is_stub(driver);
@@ -175,8 +175,8 @@ Cause other_vendor_only(const Machine& machine) {
 
 Cause container_without_gpu(const Machine& machine) {
   const Driver& driver = machine.driver;
-  if (machine.os != Os::linux_gnu || !machine.container || driver.has_device_files ||
-      !reached_nothing(driver)) {
+  if (machine.os != Os::linux_gnu || !machine.container || !machine.root.empty() ||
+      driver.has_device_files || !reached_nothing(driver)) {
     return std::nullopt;
   }
   const auto cards = adapters_of(machine, Adapter::nvidia);

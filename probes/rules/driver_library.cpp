@@ -130,7 +130,10 @@ Cause stub_only(const Machine& machine) {
 }
 
 Cause library_missing(const Machine& machine) {
-  if (machine.driver.cuda.path) return std::nullopt;
+  // A container image is given its driver when it starts.
+  const bool may_be_image =
+      !machine.root.empty() && machine.os == Os::linux_gnu && !machine.has_nvidia_gpu();
+  if (machine.driver.cuda.path || may_be_image) return std::nullopt;
   std::string fix = "reinstall the driver from https://www.nvidia.com/drivers";
   if (machine.container) {
     fix = "start the container with `--gpus all` and NVIDIA_DRIVER_CAPABILITIES=compute,utility";

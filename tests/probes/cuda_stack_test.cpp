@@ -185,6 +185,70 @@ TEST_F(CudaStack, LibrariesForAnotherCudaAreNamed) {
   EXPECT_EQ(record.findings[0].evidence.back(), "needed: cuBLAS 12 and cuDNN 9 for CUDA 12");
 }
 
+TEST_F(CudaStack, AFileTreeIsNotSaidToLackAGpu) {
+  for (const bool exported_from_container : {false, true}) {
+    record.machine = Machine{.container = exported_from_container,
+                             .driver = {.cuda = {.path = "/lib/libcuda.so.1"}},
+                             .root = "/mnt/disk"};
+    EXPECT_THAT(ids(), IsEmpty());
+    EXPECT_EQ(record.verdict.status, VerdictStatus::gpu_expected);
+
+    record.machine->driver = {};
+    diagnose(record, {.expected = Device::gpu, .ran = false});
+    EXPECT_THAT(record.findings, IsEmpty());
+    EXPECT_EQ(record.verdict.status, VerdictStatus::unknown);
+  }
+}
+
+TEST_F(CudaStack, AContainerUnderWslThatWasGivenTheDriverHasAGpu) {
+  record.machine =
+      Machine{.container = true,
+              .wsl = true,
+              .driver = {.has_device_files = true, .cuda = {.path = "/usr/lib/libcuda.so.1"}}};
+  EXPECT_THAT(ids(), IsEmpty());
+  EXPECT_EQ(record.verdict.status, VerdictStatus::gpu_expected);
+
+  record.machine->driver.has_device_files = false;
+  EXPECT_THAT(ids(), ElementsAre("gpu-build-without-gpu"));
+}
+
+TEST_F(CudaStack, ASkippedRowDoesNotMakeAnUnusedCublasAnError) {
+  record.measurements = {
+      {.backend = "builtin", .verified = true, .outcome = Outcome::passed, .device = Device::gpu},
+      {.backend = "cudnn", .outcome = Outcome::skipped, .device = Device::gpu},
+      {.backend = "cublas",
+       .outcome = Outcome::failed,
+       .device = Device::gpu,
+       .library = "/old/libcublas.so.12"}};
+  ASSERT_THAT(ids(), ElementsAre("gpu-backend-error"));
+  EXPECT_EQ(record.findings[0].severity, Severity::warning);
+
+  loads("libcublas.so.12", "12.4.5", "/old");
+  ASSERT_THAT(ids(), ElementsAre("gpu-backend-error"));
+  EXPECT_EQ(record.findings[0].severity, Severity::error);
+}
+
+TEST_F(CudaStack, OnlyPytorchsUsersAreToldOfItsAllocator) {
+  torch.run.steps = {{"import", Outcome::passed}, {"tensor", Outcome::failed, "out of memory"}};
+  ASSERT_THAT(ids(), ElementsAre("gpu-memory-short"));
+  EXPECT_THAT(record.findings[0].fix, HasSubstr("PYTORCH_CUDA_ALLOC_CONF"));
+  torch.module = "jax";
+  ASSERT_THAT(ids(), ElementsAre("gpu-memory-short"));
+  EXPECT_THAT(record.findings[0].fix, testing::Not(HasSubstr("PYTORCH")));
+}
+
+TEST_F(CudaStack, AToolkitIsNotMistakenForOneWhoseNameStartsAlike) {
+  record.machine->toolkits = {{"/usr/local/cuda-11.8", Version{11, 8}},
+                              {"/usr/local/cuda", Version{12, 4}}};
+  record.machine->variables["CUDA_HOME"] = "/usr/local/cuda-11.8";
+  torch.compile_tools = {{.kind = ToolKind::nvcc,
+                          .path = "/usr/local/cuda-11.8/bin/nvcc",
+                          .sought = "CUDA_HOME=/usr/local/cuda-11.8",
+                          .version = Version{11, 8}}};
+  ASSERT_THAT(ids(), ElementsAre("toolkit-mismatch"));
+  EXPECT_EQ(record.findings[0].fix, "export CUDA_HOME=/usr/local/cuda");
+}
+
 TEST_F(CudaStack, WhatCouldNotBeExaminedMakesTheVerdictUnknown) {
   torch.run.worker = {.outcome = Outcome::unknown, .ending = "could not be started"};
   EXPECT_THAT(ids(), ElementsAre("python-not-started"));
