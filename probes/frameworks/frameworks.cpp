@@ -251,19 +251,28 @@ bool triton_came_with_torch(const Site& site, const std::vector<Framework>& fram
   const auto needs_triton = [](const Framework& one) { return has(one.needs, "triton"); };
   if (torch == nullptr || std::ranges::any_of(frameworks, needs_triton)) return false;
   return torch->installer == "conda" ||
-         std::ranges::any_of(requirements_of(site, *torch),
-                             [](const auto& one) { return one.starts_with("triton"); });
+         std::ranges::any_of(requirements_of(site, *torch), [](const auto& one) {
+           return one.starts_with("triton") || one.starts_with("pytorch-triton");
+         });
+}
+
+bool is_set_up_for_gpu(const Framework& framework) {
+  return framework.build == Build::cuda &&
+         (framework.module != "tensorflow" || framework.on_gpu_use.problems.empty());
+}
+
+// Whether the environment is there for this framework.
+bool is_main(const Framework& framework) {
+  const std::string& module = framework.module;
+  return module == "torch" || module == "paddle" ||
+         ((module == "tensorflow" || module == "jax") && is_set_up_for_gpu(framework));
 }
 
 // Other packages bring in a CPU build of these, or TensorFlow for its tools alone.
 void mark_incidental(const Site& site, std::vector<Framework>& frameworks) {
-  const auto is_main = [](const Framework& one) {
-    return one.module == "torch" || one.module == "paddle";
-  };
   if (std::ranges::none_of(frameworks, is_main)) return;
   for (Framework& one : frameworks) {
-    const bool lacks_cuda = one.module == "tensorflow" && !one.on_gpu_use.problems.empty();
-    one.incidental = one.computes && !is_main(one) && (one.build != Build::cuda || lacks_cuda);
+    one.incidental = one.computes && !is_main(one) && !is_set_up_for_gpu(one);
     if (one.module == "triton") one.incidental = triton_came_with_torch(site, frameworks);
   }
 }

@@ -161,7 +161,7 @@ void describe_onnxruntime(const Site& site, Framework& runtime) {
   if (site.host.exists(provider) || runtime.package == "onnxruntime-gpu") {
     runtime.build = Build::cuda;
     runtime.cuda_version = cuda_of_cublas_in(site.host, provider);
-  } else {
+  } else if (!runtime.package.empty()) {
     runtime.build = runtime.package == "onnxruntime" ? Build::cpu : Build::other;
   }
 }
