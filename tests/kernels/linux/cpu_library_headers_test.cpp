@@ -3,29 +3,18 @@
 #include <cblas.h>
 #include <gtest/gtest.h>
 
-#include <type_traits>
-
 #include "platform/vendor/openblas.h"
+#include "tests/support/declared_types.h"
 
 namespace gpuvet {
 namespace {
 
-template <class T>
-concept IntSizedEnum = std::is_enum_v<T> && sizeof(T) == sizeof(int);
-
-// We declare a C enum as an int.
-template <class T>
-using Passed = std::conditional_t<IntSizedEnum<T>, int, T>;
-
-template <class Returned, class... Arguments>
-auto as_declared(Returned (*)(Arguments...)) -> Passed<Returned> (*)(Passed<Arguments>...);
-
 #define EXPECT_DECLARED(Api, name) \
-  EXPECT_TRUE((std::is_same_v<decltype(Api::name), decltype(as_declared(name))>))
+  EXPECT_TRUE((declared::matches<decltype(&(name)), decltype(Api::name)>))
 
 TEST(VendorHeaders, AgreeWithOurOpenblas) {
-  EXPECT_TRUE((std::is_same_v<CblasGemm<float, blasint>*, decltype(as_declared(cblas_sgemm))>));
-  EXPECT_TRUE((std::is_same_v<CblasGemm<double, blasint>*, decltype(as_declared(cblas_dgemm))>));
+  EXPECT_TRUE((declared::matches<decltype(cblas_sgemm), CblasGemm<float, blasint>>));
+  EXPECT_TRUE((declared::matches<decltype(cblas_dgemm), CblasGemm<double, blasint>>));
   EXPECT_EQ(OpenblasApi::transpose, CblasTrans);
   EXPECT_DECLARED(OpenblasApi, openblas_get_config);
   EXPECT_DECLARED(OpenblasApi, openblas_get_corename);
