@@ -24,66 +24,56 @@ int type_of(const Tensor& tensor) {
   return tensor.dtype() == Dtype::bf16 ? type_bf16 : type_f16;
 }
 
-// The outcome of a call. Unlike a Status, it tells "unimplemented" from a failure.
-struct Call {
-  const char* symbol = "";
-  int status = success;
-};
-
-template <class Function, class... Arguments>
-Call call(const Function& function, Arguments... arguments) {
-  return {function.symbol, function(arguments...)};
-}
-
 // What the two releases do differently.
 class Dialect {
  public:
   virtual ~Dialect() = default;
   // Null strides leave the layout to the primitive.
-  virtual Call describe(const Operand& operand, Dims strides,
-                        std::shared_ptr<dnnl_memory_desc>& desc) const = 0;
-  virtual Call plan(Plan** made, dnnl_engine* engine, Kind kind, const Descs& descs, Dims stride,
-                    Dims padding, const Plan* hint) const = 0;
+  virtual VendorCall describe(const Operand& operand, Dims strides,
+                              std::shared_ptr<dnnl_memory_desc>& desc) const = 0;
+  virtual VendorCall plan(Plan** made, dnnl_engine* engine, Kind kind, const Descs& descs,
+                          Dims stride, Dims padding, const Plan* hint) const = 0;
 };
 
 class Dialect2 final : public Dialect {
  public:
   explicit Dialect2(const Api2& api) : api_(api) {}
 
-  Call describe(const Operand& operand, Dims strides,
-                std::shared_ptr<dnnl_memory_desc>& desc) const override {
+  VendorCall describe(const Operand& operand, Dims strides,
+                      std::shared_ptr<dnnl_memory_desc>& desc) const override {
     const auto room = std::make_shared<MemoryDescRoom>();
     desc = {room, reinterpret_cast<dnnl_memory_desc*>(room.get())};
     const DimsArray sizes = padded(operand.sizes);
     const auto count = static_cast<int>(operand.sizes.size());
     const int type = type_of(operand.tensor);
     return strides == nullptr
-               ? call(api_.desc_by_tag, desc.get(), count, sizes.data(), type, format_any)
-               : call(api_.desc_by_strides, desc.get(), count, sizes.data(), type, strides);
+               ? api_.desc_by_tag.attempt(desc.get(), count, sizes.data(), type, format_any)
+               : api_.desc_by_strides.attempt(desc.get(), count, sizes.data(), type, strides);
   }
 
-  Call plan(Plan** made, dnnl_engine* engine, Kind kind, const Descs& descs, Dims stride,
-            Dims padding, const Plan* hint) const override {
+  VendorCall plan(Plan** made, dnnl_engine* engine, Kind kind, const Descs& descs, Dims stride,
+                  Dims padding, const Plan* hint) const override {
     OperationDescRoom operation{};
-    const Call described = describe_operation(&operation, kind, descs, stride, padding);
+    const VendorCall described = describe_operation(&operation, kind, descs, stride, padding);
     if (described.status != success) return described;
-    return call(api_.plan, made, &operation, nullptr, engine, hint);
+    return api_.plan.attempt(made, &operation, nullptr, engine, hint);
   }
 
  private:
-  Call describe_operation(OperationDescRoom* room, Kind kind, const Descs& descs, Dims stride,
-                          Dims padding) const {
+  VendorCall describe_operation(OperationDescRoom* room, Kind kind, const Descs& descs, Dims stride,
+                                Dims padding) const {
     const auto [x, w, y] = descs;
-    if (kind == Kind::matmul) return call(api_.matmul, room, x, w, nullptr, y);
+    if (kind == Kind::matmul) return api_.matmul.attempt(room, x, w, nullptr, y);
     if (kind == Kind::forward) {
-      return call(api_.forward, room, forward_training, convolution_direct, x, w, nullptr, y,
-                  stride, padding, padding);
+      return api_.forward.attempt(room, forward_training, convolution_direct, x, w, nullptr, y,
+                                  stride, padding, padding);
     }
     if (kind == Kind::backward_data) {
-      return call(api_.backward_data, room, convolution_direct, x, w, y, stride, padding, padding);
+      return api_.backward_data.attempt(room, convolution_direct, x, w, y, stride, padding,
+                                        padding);
     }
-    return call(api_.backward_weights, room, convolution_direct, x, w, nullptr, y, stride, padding,
-                padding);
+    return api_.backward_weights.attempt(room, convolution_direct, x, w, nullptr, y, stride,
+                                         padding, padding);
   }
 
   Api2 api_;
@@ -93,34 +83,34 @@ class Dialect3 final : public Dialect {
  public:
   explicit Dialect3(const Api3& api) : api_(api) {}
 
-  Call describe(const Operand& operand, Dims strides,
-                std::shared_ptr<dnnl_memory_desc>& desc) const override {
+  VendorCall describe(const Operand& operand, Dims strides,
+                      std::shared_ptr<dnnl_memory_desc>& desc) const override {
     dnnl_memory_desc* raw = nullptr;
     const DimsArray sizes = padded(operand.sizes);
     const auto count = static_cast<int>(operand.sizes.size());
     const int type = type_of(operand.tensor);
-    const Call made = strides == nullptr
-                          ? call(api_.desc_by_tag, &raw, count, sizes.data(), type, format_any)
-                          : call(api_.desc_by_strides, &raw, count, sizes.data(), type, strides);
+    const VendorCall made =
+        strides == nullptr ? api_.desc_by_tag.attempt(&raw, count, sizes.data(), type, format_any)
+                           : api_.desc_by_strides.attempt(&raw, count, sizes.data(), type, strides);
     if (made.status == success) desc = {raw, api_.destroy_desc};
     return made;
   }
 
-  Call plan(Plan** made, dnnl_engine* engine, Kind kind, const Descs& descs, Dims stride,
-            Dims padding, const Plan* hint) const override {
+  VendorCall plan(Plan** made, dnnl_engine* engine, Kind kind, const Descs& descs, Dims stride,
+                  Dims padding, const Plan* hint) const override {
     const auto [x, w, y] = descs;
     constexpr DimsArray undilated{};
-    if (kind == Kind::matmul) return call(api_.matmul, made, engine, x, w, nullptr, y, nullptr);
+    if (kind == Kind::matmul) return api_.matmul.attempt(made, engine, x, w, nullptr, y, nullptr);
     if (kind == Kind::forward) {
-      return call(api_.forward, made, engine, forward_training, convolution_direct, x, w, nullptr,
-                  y, stride, undilated.data(), padding, padding, nullptr);
+      return api_.forward.attempt(made, engine, forward_training, convolution_direct, x, w, nullptr,
+                                  y, stride, undilated.data(), padding, padding, nullptr);
     }
     if (kind == Kind::backward_data) {
-      return call(api_.backward_data, made, engine, convolution_direct, x, w, y, stride,
-                  undilated.data(), padding, padding, hint, nullptr);
+      return api_.backward_data.attempt(made, engine, convolution_direct, x, w, y, stride,
+                                        undilated.data(), padding, padding, hint, nullptr);
     }
-    return call(api_.backward_weights, made, engine, convolution_direct, x, w, nullptr, y, stride,
-                undilated.data(), padding, padding, hint, nullptr);
+    return api_.backward_weights.attempt(made, engine, convolution_direct, x, w, nullptr, y, stride,
+                                         undilated.data(), padding, padding, hint, nullptr);
   }
 
  private:
@@ -148,7 +138,8 @@ class CpuPrimitive final : public Primitive {
     std::array<std::shared_ptr<dnnl_memory_desc>, 3> offered;
     for (std::size_t index = 0; index < offered.size(); ++index) {
       const Operand& operand = problem_.operands[index];
-      Call made = dialect.describe(operand, padded(operand.strides).data(), slots_[index].desc);
+      VendorCall made =
+          dialect.describe(operand, padded(operand.strides).data(), slots_[index].desc);
       offered[index] = slots_[index].desc;
       if (made.status == success && operand.any_layout) {
         made = dialect.describe(operand, nullptr, offered[index]);
@@ -207,7 +198,7 @@ class CpuPrimitive final : public Primitive {
     Step from_copy;
   };
 
-  Status check(const Call& made) const {
+  Status check(const VendorCall& made) const {
     if (made.status == success) return Done{};
     return Error{describe_status(made.symbol, made.status, api_.status_name(made.status))};
   }
@@ -216,7 +207,7 @@ class CpuPrimitive final : public Primitive {
   Status own(std::shared_ptr<Handle>& owner, const Create& create, const Destroy& destroy,
              Arguments... arguments) const {
     Handle* raw = nullptr;
-    Status made = check(call(create, &raw, arguments...));
+    Status made = check(create.attempt(&raw, arguments...));
     if (made) owner = {raw, destroy};
     return made;
   }
@@ -225,7 +216,7 @@ class CpuPrimitive final : public Primitive {
     const DimsArray stride{problem_.stride, problem_.stride};
     const DimsArray padding{problem_.padding, problem_.padding};
     Plan* raw = nullptr;
-    const Call made =
+    const VendorCall made =
         dialect.plan(&raw, engine_.get(), kind, descs, stride.data(), padding.data(), plan_.get());
     plan_ = made.status == success ? std::shared_ptr<Plan>(raw, api_.destroy_plan) : nullptr;
     return made.status == unimplemented ? Done{} : check(made);
@@ -267,9 +258,9 @@ class CpuPrimitive final : public Primitive {
   }
 
   Status run(const dnnl_primitive* step, std::span<const Argument> arguments) const {
-    const Status ran = check(call(api_.execute, step, stream_.get(),
-                                  static_cast<int>(arguments.size()), arguments.data()));
-    return ran ? check(call(api_.wait, stream_.get())) : ran;
+    const Status ran = check(api_.execute.attempt(
+        step, stream_.get(), static_cast<int>(arguments.size()), arguments.data()));
+    return ran ? check(api_.wait.attempt(stream_.get())) : ran;
   }
 
   PrimitiveApi api_;
