@@ -1,6 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+
+#include "core/result.h"
 
 namespace gpuvet {
 
@@ -13,5 +16,14 @@ class HostClock {
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
+
+// The seconds that `repeats` calls take.
+inline Result<double> time_on_host(int repeats, const std::function<Status()>& work) {
+  const HostClock watch;
+  for (int done = 0; done < repeats; ++done) {
+    if (const Status status = work(); !status) return status.error();
+  }
+  return watch.seconds();
+}
 
 }  // namespace gpuvet

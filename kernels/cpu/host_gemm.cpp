@@ -1,9 +1,9 @@
 #include "kernels/cpu/host_gemm.h"
 
-#include <chrono>
 #include <utility>
 
 #include "kernels/gemm/verify.h"
+#include "kernels/host_clock.h"
 
 namespace gpuvet {
 namespace {
@@ -33,14 +33,6 @@ Prepared host_gemm(const Task& task, Multiply multiply) {
   auto matrices = GemmMatrices::allocate(gemm_shape(task), task.dtype);
   if (!matrices) return skipped(matrices.error().message);
   return {std::make_unique<HostGemm>(*std::move(matrices), std::move(multiply))};
-}
-
-Result<double> time_on_host(int repeats, const std::function<Status()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int done = 0; done < repeats; ++done) {
-    if (const Status status = work(); !status) return status.error();
-  }
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace gpuvet

@@ -12,7 +12,4 @@ using Multiply = std::function<Status(const GemmMatrices&)>;
 // An operation that multiplies in the matrices' own memory, timed by the wall clock.
 Prepared host_gemm(const Task& task, Multiply multiply);
 
-// The seconds that `repeats` calls take.
-Result<double> time_on_host(int repeats, const std::function<Status()>& work);
-
 }  // namespace gpuvet

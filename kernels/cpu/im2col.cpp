@@ -8,10 +8,10 @@
 #include "kernels/conv/backends.h"
 #include "kernels/conv/floats.h"
 #include "kernels/conv/operation.h"
-#include "kernels/cpu/host_gemm.h"
 #include "kernels/cpu/openblas.h"
 #include "kernels/cpu/sgemm.h"
 #include "kernels/cpu/tuning.h"
+#include "kernels/host_clock.h"
 #include "platform/cpu.h"
 
 namespace gpuvet {

@@ -7,6 +7,7 @@
 #include "kernels/cpu/backends.h"
 #include "kernels/cpu/host_gemm.h"
 #include "kernels/gemm/verify.h"
+#include "kernels/host_clock.h"
 
 namespace gpuvet {
 namespace {

@@ -1,7 +1,7 @@
 #include "kernels/conv/backends.h"
 #include "kernels/conv/operation.h"
-#include "kernels/cpu/host_gemm.h"
 #include "kernels/cpu/onednn_primitive.h"
+#include "kernels/host_clock.h"
 
 namespace gpuvet {
 namespace {

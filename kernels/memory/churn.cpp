@@ -41,14 +41,12 @@ class Churn final : public Operation {
   }
 
   Result<double> run(int repeats) override {
-    const HostClock watch;
-    for (int repeat = 0; repeat < repeats; ++repeat) {
+    return time_on_host(repeats, [this] {
       for (const Call call : trace_.calls) {
-        if (const Status made = make(call); !made) return made.error();
+        if (Status made = make(call); !made) return made;
       }
-      if (const Status done = allocator_->wait(); !done) return done.error();
-    }
-    return watch.seconds();
+      return allocator_->wait();
+    });
   }
 
   // The timed replay touches no memory, so its addresses are checked, and then one with patterns.
