@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/measurement.h"
 #include "core/result.h"
@@ -11,8 +14,24 @@ namespace gpuvet {
 // The Error of a kernel whose result is wrong has these words after the kernel's name.
 inline constexpr std::string_view wrong_roof_words = " kernel is wrong: ";
 
+// An Error with a fault is the device's failure. One without, such as a lack of memory or a driver
+// that cannot compile the kernels, only leaves the roofs unknown.
+template <class T>
+struct RoofResult : Result<T> {
+  using Result<T>::Result;
+  RoofResult(Error why, std::optional<MeasurementFault> kind)
+      : Result<T>(std::move(why)), fault(kind) {}
+
+  std::optional<MeasurementFault> fault;
+};
+
 // Runs the FMA and copy kernels for about `seconds` in all, checks their results, and derives the
 // peaks from the device's attributes. It runs in a worker.
-Result<Roof> measure_roof(Device device, const BackendRequest& request, double seconds);
+RoofResult<Roof> measure_roof(Device device, const BackendRequest& request, double seconds);
+
+// The best rate of a copy of `bytes` in about `seconds`, counting what is read and what is written.
+RoofResult<double> measure_copy_gbps(Operation& copy, std::uint64_t bytes, double seconds);
+
+RoofResult<double> wrong_roof_kernel(const std::string& kernel, const std::string& detail);
 
 }  // namespace gpuvet

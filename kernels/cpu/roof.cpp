@@ -12,7 +12,6 @@
 #include "kernels/host_clock.h"
 #include "kernels/memory/allocator.h"
 #include "kernels/memory/copy.h"
-#include "kernels/roof.h"
 #include "platform/cpu.h"
 
 namespace gpuvet {
@@ -39,7 +38,7 @@ const FmaKernel& widest_fma_kernel(const Cpu& cpu) {
   return has(cpu.instructions, "avx2") && has(cpu.instructions, "fma") ? avx2_fma : portable_fma;
 }
 
-Result<double> measure_fma(const FmaKernel& kernel, ThreadTeam& team, double seconds) {
+RoofResult<double> measure_fma(const FmaKernel& kernel, ThreadTeam& team, double seconds) {
   double best = 0;
   std::atomic<bool> right = true;
   const HostClock whole;
@@ -57,16 +56,16 @@ Result<double> measure_fma(const FmaKernel& kernel, ThreadTeam& team, double sec
     const auto flops = static_cast<double>(2 * kernel.width * burst_steps * bursts);
     best = std::max(best, flops / window.seconds() / 1e9);
   } while (whole.seconds() < seconds);
-  if (!right) return Error{fmt::format("the {}{}a sum is off", kernel.title, wrong_roof_words)};
+  if (!right) return wrong_roof_kernel(kernel.title, "a sum is off");
   return best;
 }
 
-Result<Roof> measure_cpu_roof(const BackendRequest& request, double seconds) {
+RoofResult<Roof> measure_cpu_roof(const BackendRequest& request, double seconds) {
   const Cpu cpu = detect_cpu();
   const FmaKernel& kernel = widest_fma_kernel(cpu);
   const auto team = std::make_shared<ThreadTeam>(request.threads);
   const auto gflops = measure_fma(kernel, *team, seconds / 2);
-  if (!gflops) return gflops.error();
+  if (!gflops) return {gflops.error(), gflops.fault};
   Roof roof{.device = Device::cpu,
             .device_name = cpu.name,
             .threads = team->size(),
@@ -80,9 +79,9 @@ Result<Roof> measure_cpu_roof(const BackendRequest& request, double seconds) {
   if (allowed_host_bytes(request) < 2 * copy_bytes) return roof;
   const auto copy = host_copy(copy_bytes, team);
   if (!copy) return roof;
-  const auto took = best_copy_seconds(**copy, seconds / 3);
-  if (!took) return took.error();
-  roof.copy_gbps = 2.0 * copy_bytes / *took / 1e9;
+  const auto gbps = measure_copy_gbps(**copy, copy_bytes, seconds / 3);
+  if (!gbps) return {gbps.error(), gbps.fault};
+  roof.copy_gbps = *gbps;
   return roof;
 }
 

@@ -3,15 +3,15 @@
 #include "core/machine.h"
 #include "kernels/cpu/micro/fma_kernel.h"
 #include "kernels/cpu/thread_team.h"
-#include "kernels/engine.h"
+#include "kernels/roof.h"
 
 namespace gpuvet {
 
 const FmaKernel& widest_fma_kernel(const Cpu& cpu);
 
 // The team's best GFLOP/s in about `seconds`, if every result is right.
-Result<double> measure_fma(const FmaKernel& kernel, ThreadTeam& team, double seconds);
+RoofResult<double> measure_fma(const FmaKernel& kernel, ThreadTeam& team, double seconds);
 
-Result<Roof> measure_cpu_roof(const BackendRequest& request, double seconds);
+RoofResult<Roof> measure_cpu_roof(const BackendRequest& request, double seconds);
 
 }  // namespace gpuvet

@@ -1,6 +1,5 @@
 #include "kernels/cuda/basic_kernels.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -97,12 +96,9 @@ Result<double> BasicKernels::time_reading(Region region, std::uint64_t seed) con
                         [&] { return enqueue_check(region, seed); });
 }
 
-std::uint64_t allowed_bytes(const Context& context, const BackendRequest& request) {
-  const auto share = static_cast<std::uint64_t>(static_cast<double>(context.free_bytes()) *
-                                                std::min(request.memory_share, 1.0));
-  // An integrated GPU's memory is the host's, and counts against a container's limit.
-  const bool shared = context.attribute(attribute_integrated) != 0 && request.host_bytes != 0;
-  return shared ? std::min(share, request.host_bytes) : share;
+bool BasicKernels::has_failed() const {
+  CheckReport report{};
+  return api().copy_to_host(&report, address_of(report_), sizeof report) != success;
 }
 
 Result<CopyEnd> device_end(const BasicKernels& gpu, std::size_t bytes) {

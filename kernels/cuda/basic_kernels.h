@@ -30,6 +30,9 @@ class BasicKernels {
   Verification check(Region region, std::uint64_t seed) const;
   Result<double> time_reading(Region region, std::uint64_t seed) const;
 
+  // Once a kernel has failed, for whatever cause, the driver refuses all further work.
+  bool has_failed() const;
+
  private:
   Status start();
   Status enqueue_check(Region region, std::uint64_t seed) const;
@@ -45,9 +48,6 @@ class BasicKernels {
   CUfunc_st* fill_ = nullptr;
   CUfunc_st* check_ = nullptr;
 };
-
-// The memory that the request lets gpuvet take on this GPU now.
-std::uint64_t allowed_bytes(const Context& context, const BackendRequest& request);
 
 // `gpu` must outlive these two. `bytes` is a multiple of 16 KiB.
 Result<CopyEnd> device_end(const BasicKernels& gpu, std::size_t bytes);

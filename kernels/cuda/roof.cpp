@@ -10,7 +10,6 @@
 #include "kernels/cuda/basic_launch.h"
 #include "kernels/cuda/peaks.h"
 #include "kernels/host_clock.h"
-#include "kernels/roof.h"
 
 namespace gpuvet::cuda {
 namespace {
@@ -23,23 +22,23 @@ constexpr std::size_t blocks_per_multiprocessor = 24;
 constexpr double least_launch_seconds = 2e-3;
 
 // Every step adds exactly 1, so the sums also prove how many were made.
-Status check_sums(const BasicKernels& gpu, Region region, int rounds) {
+Verification check_sums(const BasicKernels& gpu, Region region, int rounds) {
   std::vector<float> sums(region.size() / sizeof(float));
   const Api& api = gpu.api();
-  Status fetched = api.call(api.copy_to_host, sums.data(), address_of(region), region.size());
-  if (!fetched) return fetched;
+  const Status fetched = api.call(api.copy_to_host, sums.data(), address_of(region), region.size());
+  if (!fetched) return fetched.error();
   for (std::size_t thread = 0; thread < sums.size(); ++thread) {
     const int first_chain = static_cast<int>(thread % block_threads) + rounds * fma_round_steps;
     const int right = fma_chains * first_chain + fma_chains * (fma_chains - 1) / 2;
     if (sums[thread] != static_cast<float>(right)) {
-      return Error{fmt::format("the FMA{}thread {} gave {}, and should give {}", wrong_roof_words,
-                               thread, sums[thread], right)};
+      return std::optional(Mismatch{.detail = fmt::format("thread {} gave {}, and should give {}",
+                                                          thread, sums[thread], right)});
     }
   }
-  return Done{};
+  return std::optional<Mismatch>();
 }
 
-Result<double> measure_fma(const BasicKernels& gpu, int multiprocessors, double seconds) {
+RoofResult<double> measure_fma(const BasicKernels& gpu, int multiprocessors, double seconds) {
   const std::size_t threads =
       std::max(multiprocessors, 1) * blocks_per_multiprocessor * block_threads;
   const auto buffer = gpu.context().allocate(threads * sizeof(float));
@@ -58,7 +57,9 @@ Result<double> measure_fma(const BasicKernels& gpu, int multiprocessors, double 
     // The first launch may have waited for the kernel to load, and so is never the last.
     const bool last = !grows && rounds > 1 && watch.seconds() >= seconds;
     if (rounds == 1 || last) {
-      if (const Status right = check_sums(gpu, sums, rounds); !right) return right.error();
+      const Verification checked = check_sums(gpu, sums, rounds);
+      if (!checked) return checked.error();
+      if (*checked) return wrong_roof_kernel("FMA", (*checked)->detail);
     }
     if (last) return best;
     if (grows || rounds == 1) rounds *= 4;
@@ -66,8 +67,8 @@ Result<double> measure_fma(const BasicKernels& gpu, int multiprocessors, double 
 }
 
 PeakAttributes attributes_of(const Context& context) {
-  return {.compute_capability = 10 * context.attribute(attribute_compute_capability_major) +
-                                context.attribute(attribute_compute_capability_minor),
+  const Version& capability = context.gpu().compute_capability;
+  return {.compute_capability = 10 * capability.major() + capability.minor(),
           .multiprocessors = context.attribute(attribute_multiprocessors),
           .clock_khz = context.attribute(attribute_clock_khz),
           .memory_clock_khz = context.attribute(attribute_memory_clock_khz),
@@ -84,15 +85,11 @@ std::uint64_t copy_bytes(const Context& context, const BackendRequest& request) 
   return bytes < least ? 0 : bytes / mebibyte * mebibyte;
 }
 
-}  // namespace
-
-Result<Roof> measure_gpu_roof(const BackendRequest& request, double seconds) {
-  const auto opened = BasicKernels::open(request);
-  if (!opened) return opened.error();
-  const BasicKernels& gpu = **opened;
+RoofResult<Roof> measure_on(const BasicKernels& gpu, const BackendRequest& request,
+                            double seconds) {
   const PeakAttributes attributes = attributes_of(gpu.context());
   const auto gflops = measure_fma(gpu, attributes.multiprocessors, seconds * 2 / 3);
-  if (!gflops) return gflops.error();
+  if (!gflops) return {gflops.error(), gflops.fault};
   Roof roof{.device = Device::gpu,
             .device_index = request.device,
             .device_name = gpu.context().gpu().name,
@@ -102,11 +99,21 @@ Result<Roof> measure_gpu_roof(const BackendRequest& request, double seconds) {
   if (const std::uint64_t bytes = copy_bytes(gpu.context(), request); bytes > 0) {
     const auto copy = device_copy(gpu, bytes);
     if (!copy) return copy.error();
-    const auto took = best_copy_seconds(**copy, seconds / 3);
-    if (!took) return took.error();
-    roof.copy_gbps = 2 * static_cast<double>(bytes) / *took / 1e9;
+    const auto gbps = measure_copy_gbps(**copy, bytes, seconds / 3);
+    if (!gbps) return {gbps.error(), gbps.fault};
+    roof.copy_gbps = *gbps;
   }
   derive_peaks(attributes, roof);
+  return roof;
+}
+
+}  // namespace
+
+RoofResult<Roof> measure_gpu_roof(const BackendRequest& request, double seconds) {
+  const auto gpu = BasicKernels::open(request);
+  if (!gpu) return gpu.error();
+  RoofResult<Roof> roof = measure_on(**gpu, request, seconds);
+  if (!roof && (*gpu)->has_failed()) roof.fault = MeasurementFault::vendor_error;
   return roof;
 }
 

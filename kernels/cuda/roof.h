@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kernels/engine.h"
+#include "kernels/roof.h"
 
 namespace gpuvet::cuda {
 
-Result<Roof> measure_gpu_roof(const BackendRequest& request, double seconds);
+RoofResult<Roof> measure_gpu_roof(const BackendRequest& request, double seconds);
 
 }  // namespace gpuvet::cuda

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/vendor/cuda_memory.h"
+
 namespace gpuvet::cuda {
 namespace {
 
@@ -96,6 +98,14 @@ Result<double> Session::time(int repeats, std::uint64_t bytes,
     seconds += *taken;
   }
   return seconds;
+}
+
+std::uint64_t allowed_bytes(const Context& context, const BackendRequest& request) {
+  const auto share = static_cast<std::uint64_t>(static_cast<double>(context.free_bytes()) *
+                                                std::min(request.memory_share, 1.0));
+  // An integrated GPU's memory is the host's, and counts against a container's limit.
+  const bool shared = context.attribute(attribute_integrated) != 0 && request.host_bytes != 0;
+  return shared ? std::min(share, request.host_bytes) : share;
 }
 
 }  // namespace gpuvet::cuda

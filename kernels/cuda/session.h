@@ -40,4 +40,7 @@ class Session {
   std::size_t cache_bytes_ = 0;
 };
 
+// The memory that the request lets gpuvet take on this GPU now.
+std::uint64_t allowed_bytes(const Context& context, const BackendRequest& request);
+
 }  // namespace gpuvet::cuda

@@ -3,12 +3,10 @@
 #include <emmintrin.h>
 
 #include <algorithm>
-#include <limits>
 #include <vector>
 
 #include "kernels/host_clock.h"
 #include "kernels/random.h"
-#include "kernels/roof.h"
 #include "platform/float_buffer.h"
 
 namespace gpuvet {
@@ -96,14 +94,13 @@ Result<CopyEnd> pageable_end(std::size_t bytes, const std::shared_ptr<ThreadTeam
 
 std::unique_ptr<Operation> host_copy(CopyEnd from, CopyEnd to,
                                      const std::shared_ptr<ThreadTeam>& team) {
-  const auto run = [team, source = from.region, target = to.region](int repeats) -> Result<double> {
-    const HostClock watch;
-    for (int i = 0; i < repeats; ++i) {
+  const auto run = [team, source = from.region, target = to.region](int repeats) {
+    return time_on_host(repeats, [&] {
       team->run([&](int member) {
         stream(slice_of(source, member, team->size()), slice_of(target, member, team->size()));
       });
-    }
-    return watch.seconds();
+      return Done{};
+    });
   };
   return copy_operation(std::move(from), std::move(to), run);
 }
@@ -115,27 +112,6 @@ Result<std::unique_ptr<Operation>> host_copy(std::size_t bytes,
   auto to = pageable_end(bytes, team);
   if (!to) return to.error();
   return host_copy(*std::move(from), *std::move(to), team);
-}
-
-Result<double> best_copy_seconds(Operation& copy, double seconds) {
-  if (const Status loaded = copy.load(Inputs::random, 1); !loaded) return loaded.error();
-  // A fast device needs several copies to a sample, or else the launch would count.
-  constexpr double least_sample = 1e-3;
-  constexpr int most_repeats = 64;
-  double best = std::numeric_limits<double>::infinity();
-  const HostClock watch;
-  int repeats = 1;
-  for (int samples = 0; samples < 2 || watch.seconds() < seconds; ++samples) {
-    const auto took = copy.run(repeats);
-    if (!took) return took.error();
-    best = std::min(best, *took / repeats);
-    if (*took < least_sample && repeats < most_repeats) repeats *= 2;
-  }
-  const Verification verified = copy.verify();
-  if (!verified) return verified.error();
-  if (*verified) return Error{"the copy" + std::string(wrong_roof_words) + (*verified)->detail};
-  if (best <= 0) return Error{"the copy kernel took no measurable time"};
-  return best;
 }
 
 }  // namespace gpuvet

@@ -32,7 +32,4 @@ std::unique_ptr<Operation> host_copy(CopyEnd from, CopyEnd to,
 Result<std::unique_ptr<Operation>> host_copy(std::size_t bytes,
                                              const std::shared_ptr<ThreadTeam>& team);
 
-// The shortest time of one copy in about `seconds`, if its result is right.
-Result<double> best_copy_seconds(Operation& copy, double seconds);
-
 }  // namespace gpuvet

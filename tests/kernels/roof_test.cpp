@@ -36,8 +36,12 @@ TEST(CpuRoof, AKernelThatSkipsAStepOrYieldsNanHasNoRate) {
     values[portable_fma.width - 1] = std::numeric_limits<float>::quiet_NaN();
   };
   ThreadTeam team(1);
-  EXPECT_FALSE(measure_fma({"lazy", portable_fma.width, lazy}, team, 0));
-  EXPECT_FALSE(measure_fma({"nan", portable_fma.width, nan}, team, 0));
+  for (const FmaKernel& kernel :
+       {FmaKernel{"lazy", portable_fma.width, lazy}, FmaKernel{"nan", portable_fma.width, nan}}) {
+    const auto rate = measure_fma(kernel, team, 0);
+    EXPECT_FALSE(rate) << kernel.title;
+    EXPECT_EQ(rate.fault, MeasurementFault::wrong_value);
+  }
 }
 
 TEST(CpuRoof, TakesTheWidestKernelThatTheCpuRuns) {

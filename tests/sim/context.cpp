@@ -49,7 +49,9 @@ void CUctx_st::require_no_leaks() const {
 
 bool CUctx_st::starts(const char* place) {
   hang_or_abort_if_asked(place);
-  if (has_fault("launch-failure", place)) failure_ = CUDA_ERROR_LAUNCH_FAILED;
+  if (has_fault("launch-failure", place)) {
+    failure_ = static_cast<CUresult>(number_setting("LAUNCH_STATUS", "719"));
+  }
   return failure_ == CUDA_SUCCESS;
 }
 

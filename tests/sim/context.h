@@ -43,7 +43,6 @@ struct Job {
 // The default stream is a queue that runs only when someone waits. Its clock is not the host's:
 // work takes the time that it would at a set rate.
 struct CUctx_st {
-  CUdevice device = 0;
   int references = 0;
   gpuvet::sim::DeviceMemory memory;
   CUmemPoolHandle_st pool;

@@ -129,8 +129,6 @@ std::size_t cudnnGetVersion() {
   return major * (major < 9 ? 1000 : 10000) + minor * 100 + patch;
 }
 
-std::size_t cudnnGetCudartVersion() { return CUDART_VERSION; }
-
 cudnnStatus_t cudnnGetProperty(libraryPropertyType type, int* value) {
   *value = release().at(type);
   return CUDNN_STATUS_SUCCESS;

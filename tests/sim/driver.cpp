@@ -178,7 +178,6 @@ CUresult cuDeviceGetPCIBusId(char* address, int length, CUdevice device) {
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   CUctx_st& primary = primary_context(device);
   require(setting("FAULT", "") != "no-context", "a context where none is allowed");
-  primary.device = device;
   ++primary.references;
   if (posted == nullptr) {
     posted = &primary;
