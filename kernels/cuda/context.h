@@ -15,8 +15,8 @@ template <class Handle>
 using Owned = std::unique_ptr<Handle, std::function<void(Handle*)>>;
 
 // Ownership starts at creation: calls `create(&handle, arguments...)`, and later `destroy`.
-template <class Handle, class Create, class... Arguments>
-Result<Owned<Handle>> create_owned(const Api& api, const Create& create,
+template <class Table, class Handle, class Create, class... Arguments>
+Result<Owned<Handle>> create_owned(const Table& api, const Create& create,
                                    VendorFunction<int(Handle*)> destroy, Arguments... arguments) {
   Handle* handle = nullptr;
   if (const Status made = api.call(create, &handle, arguments...); !made) return made.error();

@@ -6,7 +6,7 @@
 #include "kernels/conv/backends.h"
 #include "kernels/conv/operation.h"
 #include "kernels/cuda/cudnn_problem.h"
-#include "kernels/cuda/session.h"
+#include "kernels/cuda/started_library.h"
 
 namespace gpuvet {
 namespace {
@@ -14,15 +14,7 @@ namespace {
 using cudnn::AlgorithmResult;
 using cudnn::Problem;
 
-struct Cudnn {
-  std::shared_ptr<cuda::Session> session;  // First, so that it is released last.
-  cudnn::Api api;
-  Version version;
-  cuda::Owned<cudnnContext> handle;
-  double memory_share = 0;
-
-  std::string name() const { return "cuDNN " + version.str(); }
-};
+using Cudnn = cuda::StartedLibrary<cudnn::Api, cudnnContext>;
 
 class CudnnConv final : public ConvOperation {
  public:
@@ -55,13 +47,13 @@ class CudnnConv final : public ConvOperation {
  private:
   cuda::Session& session() const { return *library_->session; }
   cudnn::Handle handle() const { return library_->handle.get(); }
-  Problem::Call enqueue() const { return problem_.enqueue(handle(), algorithm_, buffers_); }
-  Status check(const Problem::Call& call) const {
+  VendorCall enqueue() const { return problem_.enqueue(handle(), algorithm_, buffers_); }
+  Status check(const VendorCall& call) const {
     return library_->api.check(call.symbol, call.status);
   }
 
   // A failure is reported only if no later algorithm works.
-  bool succeeded(const Problem::Call& call) {
+  bool succeeded(const VendorCall& call) {
     if (call.status == cudnn::success) return true;
     if (cudnn::lacks_memory(call.status)) {
       lacked_memory_ = true;
@@ -105,7 +97,7 @@ class CudnnConv final : public ConvOperation {
       if (const Status made = resize_workspace(most); !made) return made.error();
     }
     std::vector<AlgorithmResult> results;
-    const Problem::Call listed =
+    const VendorCall listed =
         searched ? problem_.search(handle(), buffers_, results) : problem_.rank(handle(), results);
     succeeded(listed);
     std::erase_if(results,
@@ -164,24 +156,22 @@ std::string why_not(const Cudnn& library, const Conv& conv) {
   if (conv.tuning == ConvTuning::own_layout) return "cuDNN does not choose layouts";
   if (conv.dtype != Dtype::tf32 && conv.dtype != Dtype::bf16) return "";
   const Version needed = conv.dtype == Dtype::tf32 ? Version{8, 0} : Version{8, 1};
-  if (library.version < needed) {
+  if (library.release < needed) {
     return fmt::format("{} needs cuDNN {}, and this is {}", name_of(conv.dtype), needed.str(),
-                       library.version.str());
+                       library.release.str());
   }
-  const cuda::Context& context = library.session->context();
-  const int major = context.attribute(cuda::attribute_compute_capability_major);
-  if (major >= 8) return "";
-  return fmt::format("{} needs compute capability 8.0, and this GPU has {}.{}", name_of(conv.dtype),
-                     major, context.attribute(cuda::attribute_compute_capability_minor));
+  if (library.capability().major() >= 8) return "";
+  return fmt::format("{} needs compute capability 8.0, and this GPU has {}", name_of(conv.dtype),
+                     library.capability().str());
 }
 
-Result<Prepared> prepare(const std::shared_ptr<Cudnn>& library, const Conv& conv) {
+Result<Prepared> prepare(const std::shared_ptr<Cudnn>& library, const BackendRequest& request,
+                         const Conv& conv) {
   if (std::string reason = why_not(*library, conv); !reason.empty()) {
     return skipped(std::move(reason));
   }
-  const auto free_bytes = static_cast<double>(library->session->context().free_bytes());
-  const auto allowed = static_cast<std::uint64_t>(free_bytes * library->memory_share);
-  auto problem = Problem::describe(library->api, library->version, conv);
+  const std::uint64_t allowed = allowed_bytes(library->session->context(), request);
+  auto problem = Problem::describe(library->api, library->release, conv);
   if (!problem) return problem.error();
   auto tensors = ConvTensors::allocate(conv);
   if (!tensors) return tensors.error();
@@ -191,29 +181,18 @@ Result<Prepared> prepare(const std::shared_ptr<Cudnn>& library, const Conv& conv
   if (!algorithm) return algorithm.error();
   if (!algorithm->empty()) return Prepared{std::move(operation), "", *algorithm};
   return skipped(fmt::format(
-      "{} has no algorithm for this in {} on this GPU{}", library->name(), name_of(conv.dtype),
+      "{} has no algorithm for this in {} on this GPU{}", library->title, name_of(conv.dtype),
       operation->lacked_memory() ? " within a workspace of " + text::bytes(limit) : ""));
 }
 
 }  // namespace
 
 Result<Engine> open_cudnn_conv(const BackendRequest& request) {
-  // cuDNN opens the driver by name, and so gets the copy that is loaded by then.
-  const auto session = cuda::Session::open(request);
-  if (!session) return session.error();
-  const auto api = load_function_table<cudnn::Api>(request.library);
-  if (!api) return api.error();
-  const auto version = cudnn::version(*api);
-  if (!version) return version.error();
-  const auto library =
-      std::make_shared<Cudnn>(Cudnn{*session, *api, *version, nullptr, request.memory_share});
-  cudnnContext* raw = nullptr;
-  if (const Status made = api->call(api->create, &raw); !made) {
-    return Error{library->name() + ": " + made.error().message};
-  }
-  library->handle = cuda::Owned<cudnnContext>(raw, api->destroy);
-  return conv_engine((*session)->describe(library->name()),
-                     [library](const Conv& conv) { return prepare(library, conv); });
+  const auto opened = Cudnn::open(request, "cuDNN");
+  if (!opened) return opened.error();
+  return conv_engine((*opened)->describe(), [library = *opened, request](const Conv& conv) {
+    return prepare(library, request, conv);
+  });
 }
 
 }  // namespace gpuvet

@@ -27,10 +27,10 @@ int type_of(Dtype dtype) {
 template <class Descriptor>
 Status own(const Api& api, const VendorFunction<int(Descriptor**)>& create,
            const VendorFunction<int(Descriptor*)>& destroy, cuda::Owned<Descriptor>& owner) {
-  Descriptor* raw = nullptr;
-  Status made = api.call(create, &raw);
-  if (made) owner = cuda::Owned<Descriptor>(raw, destroy);
-  return made;
+  auto made = cuda::create_owned(api, create, destroy);
+  if (!made) return made.error();
+  owner = *std::move(made);
+  return Done{};
 }
 
 template <class Descriptor>
@@ -46,11 +46,6 @@ struct PassFunctions {
   VendorFunction<typename Signatures::Workspace> workspace;
   VendorFunction<typename Signatures::Run> run;
 };
-
-template <class Function, class... Arguments>
-Problem::Call call(const Function& function, Arguments... arguments) {
-  return {function.symbol, function(arguments...)};
-}
 
 }  // namespace
 
@@ -148,7 +143,7 @@ ConvArithmetic Problem::arithmetic_of(int algorithm) const {
 
 // Calls visit(functions, first, second, output), with the tensors in cuDNN's order.
 template <class Visitor>
-Problem::Call Problem::with_pass(const Buffers& buffers, Visitor visit) const {
+VendorCall Problem::with_pass(const Buffers& buffers, Visitor visit) const {
   const Bound<Images> x{x_.get(), buffers.by_role[static_cast<int>(ConvRole::x)]};
   const Bound<Filter> w{w_.get(), buffers.by_role[static_cast<int>(ConvRole::w)]};
   const Bound<Images> y{y_.get(), buffers.by_role[static_cast<int>(ConvRole::y)]};
@@ -168,44 +163,46 @@ Problem::Call Problem::with_pass(const Buffers& buffers, Visitor visit) const {
                x, y, w);
 }
 
-Problem::Call Problem::rank(Handle handle, std::vector<AlgorithmResult>& results) const {
+VendorCall Problem::rank(Handle handle, std::vector<AlgorithmResult>& results) const {
   results.resize(most_results);
   int count = 0;
-  const Call made = with_pass({}, [&](const auto& pass, auto first, auto second, auto output) {
-    return call(pass.rank, handle, first.descriptor, second.descriptor, convolution_.get(),
-                output.descriptor, most_results, &count, results.data());
+  const VendorCall made =
+      with_pass({}, [&](const auto& pass, auto first, auto second, auto output) {
+        return pass.rank.attempt(handle, first.descriptor, second.descriptor, convolution_.get(),
+                                 output.descriptor, most_results, &count, results.data());
+      });
+  results.resize(made.status == success ? count : 0);
+  return made;
+}
+
+VendorCall Problem::search(Handle handle, const Buffers& buffers,
+                           std::vector<AlgorithmResult>& results) const {
+  results.resize(most_results);
+  int count = 0;
+  const VendorCall made = with_pass(buffers, [&](const auto& pass, auto first, auto second,
+                                                 auto output) {
+    return pass.search.attempt(handle, first.descriptor, first.data, second.descriptor, second.data,
+                               convolution_.get(), output.descriptor, output.data, most_results,
+                               &count, results.data(), buffers.workspace, buffers.workspace_bytes);
   });
   results.resize(made.status == success ? count : 0);
   return made;
 }
 
-Problem::Call Problem::search(Handle handle, const Buffers& buffers,
-                              std::vector<AlgorithmResult>& results) const {
-  results.resize(most_results);
-  int count = 0;
-  const Call made = with_pass(buffers, [&](const auto& pass, auto first, auto second, auto output) {
-    return call(pass.search, handle, first.descriptor, first.data, second.descriptor, second.data,
-                convolution_.get(), output.descriptor, output.data, most_results, &count,
-                results.data(), buffers.workspace, buffers.workspace_bytes);
-  });
-  results.resize(made.status == success ? count : 0);
-  return made;
-}
-
-Problem::Call Problem::workspace(Handle handle, int algorithm, std::size_t& bytes) const {
+VendorCall Problem::workspace(Handle handle, int algorithm, std::size_t& bytes) const {
   return with_pass({}, [&](const auto& pass, auto first, auto second, auto output) {
-    return call(pass.workspace, handle, first.descriptor, second.descriptor, convolution_.get(),
-                output.descriptor, algorithm, &bytes);
+    return pass.workspace.attempt(handle, first.descriptor, second.descriptor, convolution_.get(),
+                                  output.descriptor, algorithm, &bytes);
   });
 }
 
-Problem::Call Problem::enqueue(Handle handle, int algorithm, const Buffers& buffers) const {
+VendorCall Problem::enqueue(Handle handle, int algorithm, const Buffers& buffers) const {
   static constexpr float alpha = 1;
   static constexpr float beta = 0;
   return with_pass(buffers, [&](const auto& pass, auto first, auto second, auto output) {
-    return call(pass.run, handle, &alpha, first.descriptor, first.data, second.descriptor,
-                second.data, convolution_.get(), algorithm, buffers.workspace,
-                buffers.workspace_bytes, &beta, output.descriptor, output.data);
+    return pass.run.attempt(handle, &alpha, first.descriptor, first.data, second.descriptor,
+                            second.data, convolution_.get(), algorithm, buffers.workspace,
+                            buffers.workspace_bytes, &beta, output.descriptor, output.data);
   });
 }
 

@@ -33,16 +33,12 @@ class Problem {
   std::string name_of(int algorithm) const;
   ConvArithmetic arithmetic_of(int algorithm) const;
 
-  // These return cuDNN's status, and name the function in `symbol`.
-  struct Call {
-    const char* symbol;
-    int status;
-  };
   // Best first: by cuDNN's heuristics, and by timing each algorithm.
-  Call rank(Handle handle, std::vector<AlgorithmResult>& results) const;
-  Call search(Handle handle, const Buffers& buffers, std::vector<AlgorithmResult>& results) const;
-  Call workspace(Handle handle, int algorithm, std::size_t& bytes) const;
-  Call enqueue(Handle handle, int algorithm, const Buffers& buffers) const;
+  VendorCall rank(Handle handle, std::vector<AlgorithmResult>& results) const;
+  VendorCall search(Handle handle, const Buffers& buffers,
+                    std::vector<AlgorithmResult>& results) const;
+  VendorCall workspace(Handle handle, int algorithm, std::size_t& bytes) const;
+  VendorCall enqueue(Handle handle, int algorithm, const Buffers& buffers) const;
 
  private:
   Problem(const Api& api, const Conv& conv, int math) : api_(api), conv_(conv), math_(math) {}
@@ -51,7 +47,7 @@ class Problem {
   Status set() const;
   Status check_output_size() const;
   template <class Visitor>
-  Call with_pass(const Buffers& buffers, Visitor visit) const;
+  VendorCall with_pass(const Buffers& buffers, Visitor visit) const;
 
   Api api_;
   Conv conv_;

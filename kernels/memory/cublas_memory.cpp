@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "core/memory_figures.h"
+#include "kernels/cuda/started_library.h"
 #include "kernels/host_clock.h"
 #include "kernels/memory/allocator.h"
 #include "kernels/memory/fill_probe.h"
@@ -53,14 +54,12 @@ class HandleCycle final : public Operation {
   }
 
   Result<double> run(int repeats) override {
-    const HostClock watch;
-    for (int repeat = 0; repeat < repeats; ++repeat) {
+    return time_on_host(repeats, [this]() -> Status {
       const auto [symbol, status] = cycle();
-      if (const Status done = cublas::check(symbol, status); !done) {
-        return Error{fmt::format("{}, with {} free", done.error().message, text::bytes(free()))};
-      }
-    }
-    return watch.seconds();
+      const Status done = cublas::Api::check(symbol, status);
+      if (done) return Done{};
+      return Error{fmt::format("{}, with {} free", done.error().message, text::bytes(free()))};
+    });
   }
 
   Verification verify() override {
@@ -93,7 +92,7 @@ class HandleCycle final : public Operation {
         figures.push_back(size_figure(name::works_with, left));
         break;
       }
-      if (held.empty()) return cublas::check(symbol, status).error();
+      if (held.empty()) return cublas::Api::check(symbol, status).error();
       figures = {size_figure(name::fails_with, left),
                  {name::failure_status, static_cast<double>(status), cublas::status_name(status)}};
     }
@@ -105,11 +104,6 @@ class HandleCycle final : public Operation {
   }
 
  private:
-  struct Answer {
-    const char* symbol;
-    int status;
-  };
-
   std::uint64_t free() const { return session_.context().free_bytes(); }
 
   Status spoil_output() {
@@ -118,19 +112,17 @@ class HandleCycle final : public Operation {
   }
 
   // Squares the input, which comes out the same by rows and by columns. cublasDestroy waits.
-  Answer cycle() const {
+  VendorCall cycle() const {
     constexpr float one = 1;
     constexpr float zero = 0;
     cublasContext* raw = nullptr;
-    if (const int status = blas_.create(&raw); status != cublas::success) {
-      return {blas_.create.symbol, status};
-    }
+    const VendorCall made = blas_.create.attempt(&raw);
+    if (made.status != cublas::success) return made;
     const Owned<cublasContext> handle(raw, blas_.destroy);
     const auto* in = reinterpret_cast<const float*>(device_input_.get());
     auto* out = reinterpret_cast<float*>(device_output_.get());
-    return {blas_.sgemm.symbol,
-            blas_.sgemm(raw, cublas::no_transpose, cublas::no_transpose, side, side, side, &one, in,
-                        side, in, side, &zero, out, side)};
+    return blas_.sgemm.attempt(raw, cublas::no_transpose, cublas::no_transpose, side, side, side,
+                               &one, in, side, in, side, &zero, out, side);
   }
 
   const Session& session_;
@@ -145,22 +137,16 @@ class HandleCycle final : public Operation {
 }  // namespace
 
 Result<Engine> open_cublas_memory(const BackendRequest& request) {
-  // cuBLAS opens the driver by name, and so gets the copy that is loaded by then.
-  const auto session = Session::open(request);
-  if (!session) return session.error();
-  const auto blas = load_function_table<cublas::Api>(request.library);
-  if (!blas) return blas.error();
-  const auto version = cublas::version(*blas);
-  if (!version) return version.error();
   // A copy that cannot start on this driver gives way to the next one here.
-  cublasContext* handle = nullptr;
-  const Status made = cublas::check(blas->create.symbol, blas->create(&handle));
-  if (!made) return Error{"cuBLAS " + version->str() + ": " + made.error().message};
-  blas->destroy(handle);
-  return Engine{(*session)->describe("cuBLAS " + version->str()),
-                [gpu = *session, api = *blas, request](const Task&) -> Result<Prepared> {
-                  return Prepared{.operation = std::make_unique<HandleCycle>(*gpu, api, request)};
-                }};
+  const auto opened = StartedLibrary<cublas::Api, cublasContext>::open(request, "cuBLAS");
+  if (!opened) return opened.error();
+  auto& library = **opened;
+  library.handle.reset();
+  return Engine{
+      library.describe(),
+      [gpu = library.session, api = library.api, request](const Task&) -> Result<Prepared> {
+        return Prepared{.operation = std::make_unique<HandleCycle>(*gpu, api, request)};
+      }};
 }
 
 }  // namespace gpuvet::cuda
