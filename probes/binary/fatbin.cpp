@@ -9,6 +9,7 @@
 #include "probes/architecture.h"
 #include "probes/binary/byte_view.h"
 #include "probes/binary/elf_format.h"
+#include "probes/binary/pe_format.h"
 
 // NVIDIA does not publish these layouts. The tests hold them against nvcc's and cuobjdump's output.
 namespace gpuvet {
@@ -43,15 +44,6 @@ struct ElfSection {
   std::array<u64, 3> rest;
 };
 
-struct PeSection {
-  std::array<char, 8> name;
-  u32 memory_size;
-  u32 address;
-  u32 file_size;
-  u32 file_offset;
-  std::array<u32, 4> unused;
-};
-
 constexpr u32 fatbin_magic = 0xba55ed50;
 constexpr u16 ptx_kind = 1;
 constexpr u16 cubin_kind = 2;
@@ -63,7 +55,7 @@ constexpr u32 elf_no_bits = 8;
 constexpr u64 most_steps = 1'000'000;
 constexpr std::size_t most_groups = 1024;
 constexpr std::size_t most_entries_in_a_fatbin = 256;
-constexpr u16 most_elf_sections = 4096;
+constexpr u16 most_sections_read = 4096;
 
 // Keeps the last piece, as headers often lie side by side.
 class Window {
@@ -100,7 +92,8 @@ std::optional<Extent> elf_fatbins(Window& file, const elf::Header& header) {
   };
   const auto names = section_at(header.section_names);
   std::vector<ElfSection> sections;
-  for (u16 index = 0; names && index < std::min(header.section_count, most_elf_sections); ++index) {
+  for (u16 index = 0; names && index < std::min(header.section_count, most_sections_read);
+       ++index) {
     if (const auto section = section_at(index)) sections.push_back(*section);
   }
   // __nv_relfatbin holds the inputs of a device link, which the driver never loads.
@@ -115,12 +108,12 @@ std::optional<Extent> elf_fatbins(Window& file, const elf::Header& header) {
 }
 
 std::optional<Extent> pe_fatbins(Window& file) {
-  const u64 header = file.read<u32>(0x3c).value_or(0);
-  if (file.read<u32>(header) != 0x4550) return std::nullopt;
-  const u16 count = file.read<u16>(header + 6).value_or(0);
-  const u64 table = header + 24 + file.read<u16>(header + 20).value_or(0);
-  for (u16 index = 0; index < std::min(count, most_elf_sections); ++index) {
-    const auto section = file.read<PeSection>(table + index * sizeof(PeSection));
+  const u64 start = file.read<u32>(pe::header_pointer_at).value_or(0);
+  const auto header = file.read<pe::FileHeader>(start);
+  if (!header || header->signature != pe::signature) return std::nullopt;
+  const u64 table = start + sizeof(pe::FileHeader) + header->optional_header_size;
+  for (u16 index = 0; index < std::min(header->section_count, most_sections_read); ++index) {
+    const auto section = file.read<pe::SectionHeader>(table + index * sizeof(pe::SectionHeader));
     if (section && std::string_view(section->name.data(), section->name.size()) == ".nv_fatb") {
       return Extent{section->file_offset, std::min(section->memory_size, section->file_size)};
     }

@@ -5,28 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "probes/binary/pe_format.h"
+
 // The layouts are those of Microsoft's "PE Format".
 namespace gpuvet {
 namespace {
-
-struct FileHeader {
-  u32 signature;
-  u16 machine;
-  u16 section_count;
-  std::array<u32, 3> unused;
-  u16 optional_header_size;
-  u16 characteristics;
-};
-
-struct SectionHeader {
-  std::array<char, 8> name;
-  u32 memory_size;
-  u32 address;
-  u32 file_size;
-  u32 file_offset;
-  std::array<u32, 3> unused;
-  u32 characteristics;
-};
 
 struct ImportEntry {
   u32 lookup_table;
@@ -59,9 +42,9 @@ struct ResourceEntry {
   u32 offset;
 };
 
-enum DirectoryIndex { exported = 0, imported = 1, resources = 2, delay_imported = 13, count = 16 };
+enum DirectoryIndex { exported = 0, imported = 1, resources = 2, delay_imported = 13 };
 
-constexpr u32 pe_signature = 0x4550;
+constexpr u32 directory_count = 16;
 constexpr u16 magic_32 = 0x10b;
 constexpr u16 magic_64 = 0x20b;
 constexpr u16 dll_flag = 0x2000;
@@ -159,11 +142,11 @@ Result<PeFile> PeFile::parse(MappedFile file) {
 Status PeFile::read_headers() {
   const ByteView all(file_.bytes);
   const Error cut_short{"it is cut short inside its headers"};
-  const auto start = all.read<u32>(0x3c);
-  const auto header = start ? all.read<FileHeader>(*start) : std::nullopt;
+  const auto start = all.read<u32>(pe::header_pointer_at);
+  const auto header = start ? all.read<pe::FileHeader>(*start) : std::nullopt;
   if (!header) return cut_short;
-  if (header->signature != pe_signature) return Error{"it has no PE header"};
-  const u64 optional_start = u64{*start} + sizeof(FileHeader);
+  if (header->signature != pe::signature) return Error{"it has no PE header"};
+  const u64 optional_start = u64{*start} + sizeof(pe::FileHeader);
   const auto optional = all.slice(optional_start, header->optional_header_size);
   if (!optional) return cut_short;
   const u16 magic = optional->read<u16>(0).value_or(0);
@@ -175,8 +158,8 @@ Status PeFile::read_headers() {
   is_dll_ = (header->characteristics & dll_flag) != 0;
   is_64_bit_ = magic == magic_64;
   linker_version_ = {*optional->read<std::uint8_t>(2), *optional->read<std::uint8_t>(3)};
-  directories_.resize(DirectoryIndex::count);
-  for (u32 index = 0; index < std::min<u32>(*listed, DirectoryIndex::count); ++index) {
+  directories_.resize(directory_count);
+  for (u32 index = 0; index < std::min(*listed, directory_count); ++index) {
     directories_[index] =
         optional->from(count_offset + 4)->entry<Directory>(index).value_or(Directory{});
   }
@@ -188,7 +171,7 @@ Status PeFile::read_sections(u64 table, u16 count) {
   const ByteView all(file_.bytes);
   u64 needed = 0;
   for (u16 index = 0; index < count; ++index) {
-    const auto section = all.read<SectionHeader>(table + index * sizeof(SectionHeader));
+    const auto section = all.read<pe::SectionHeader>(table + index * sizeof(pe::SectionHeader));
     if (!section) return Error{"it is cut short inside its headers"};
     if ((section->characteristics & writable_flag) != 0) writable_bytes_ += section->memory_size;
     if (section->file_size == 0) continue;
