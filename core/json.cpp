@@ -49,7 +49,8 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
     return add(Kind::integer, &Value::integer, number);
   }
   bool number_unsigned(std::uint64_t number) override {
-    return number_integer(static_cast<std::int64_t>(number));
+    return std::in_range<std::int64_t>(number) ? number_integer(static_cast<std::int64_t>(number))
+                                               : number_float(static_cast<double>(number), "");
   }
   bool number_float(double number, const std::string&) override {
     return add(Kind::real, &Value::real, number);

@@ -62,6 +62,11 @@ TEST(Json, AWrongTypeIsRefused) {
   }
 }
 
+TEST(Json, AHugeWholeNumberDoesNotTurnNegative) {
+  EXPECT_EQ(decode<Sample>(R"({"rate":10000000000000000000})")->rate, 1e19);
+  EXPECT_FALSE(decode<Sample>(R"({"count":18446744073709551615})"));
+}
+
 TEST(Json, DamagedTextIsRefusedWithItsPlace) {
   for (const auto* text : {"", "{", "{} {}", "[1,]", "NaN", "1e999", "\"\xff\""}) {
     EXPECT_FALSE(parse(text)) << text;
