@@ -1,7 +1,5 @@
 #include "platform/console.h"
 
-#include <array>
-
 #include "platform/host.h"
 #include "platform/linux/descriptor.h"
 
@@ -20,13 +18,7 @@ Status write_stream(Stream stream, std::string_view content) {
 }
 
 std::string read_standard_input(std::size_t limit) {
-  std::string content;
-  std::array<char, 4096> buffer{};
-  for (ssize_t count = 0; (count = ::read(STDIN_FILENO, buffer.data(), buffer.size())) > 0;) {
-    content.append(buffer.data(), count);
-    if (content.size() >= limit) break;
-  }
-  return content;
+  return read_all(STDIN_FILENO, limit).value_or("");
 }
 
 bool is_terminal(Stream stream) {

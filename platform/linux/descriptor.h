@@ -3,10 +3,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <string>
 #include <string_view>
 #include <system_error>
+
+#include "core/result.h"
 
 namespace gpuvet {
 
@@ -29,6 +32,19 @@ class Descriptor {
   int number_;
 };
 
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+
+  bool open() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+    reader.reset(ends[0]);
+    writer.reset(ends[1]);
+    return true;
+  }
+};
+
 // Where gpuvet was started with a standard stream closed, the next pipe would take its number. The
 // stand-in cannot be written to, and no program inherits it.
 inline void reserve_standard_descriptors() {
@@ -39,6 +55,19 @@ inline void reserve_standard_descriptors() {
 
 inline std::string errno_text(int number = errno) {
   return std::generic_category().message(number);
+}
+
+// To the end, or until soon after `limit` bytes.
+inline Result<std::string> read_all(int descriptor, std::size_t limit) {
+  std::string content;
+  std::array<char, 16384> buffer{};
+  while (content.size() < limit) {
+    const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+    if (count == 0) break;
+    if (count > 0) content.append(buffer.data(), count);
+    if (count < 0 && errno != EINTR) return Error{errno_text()};
+  }
+  return content;
 }
 
 inline bool write_all(int descriptor, std::string_view bytes) {

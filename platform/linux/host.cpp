@@ -68,13 +68,10 @@ class LinuxHost final : public Host {
     Descriptor file;
     const auto size = open_regular(path, file);
     if (!size) return size.error();
-    std::string content;
-    std::array<char, 16384> buffer{};
-    while (std::max(*size, content.size()) <= max_text_bytes) {
-      const ssize_t count = ::read(file.get(), buffer.data(), buffer.size());
-      if (count == 0) return content;
-      if (count > 0) content.append(buffer.data(), count);
-      if (count < 0 && errno != EINTR) return Error{errno_text()};
+    if (*size <= max_text_bytes) {
+      // A file of /proc states no size.
+      auto content = read_all(file.get(), max_text_bytes + 1);
+      if (!content || content->size() <= max_text_bytes) return content;
     }
     return Error{"it is larger than " + text::bytes(max_text_bytes)};
   }

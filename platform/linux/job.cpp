@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <vector>
@@ -153,10 +152,8 @@ StartedJob start_job(const text::Strings& command) {
   text::Strings words = command;
   std::vector<char*> argv(words.size() + 1, nullptr);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return {.error = errno_text()};
-  const Descriptor reader(ends[0]);
-  Descriptor writer(ends[1]);
+  Pipe exec_error;
+  if (!exec_error.open()) return {.error = errno_text()};
 
   Inheritance inherited{.on_child_exit = std::signal(SIGCHLD, SIG_DFL)};
   ::sigprocmask(SIG_BLOCK, nullptr, &inherited.blocked);
@@ -168,9 +165,9 @@ StartedJob start_job(const text::Strings& command) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t child = ::fork();
   if (child < 0) return {.error = errno_text()};
-  if (child == 0) become_job(argv.data(), inherited, writer.get());
-  writer.reset();
-  if (int error = 0; ::read(reader.get(), &error, sizeof error) > 0) {
+  if (child == 0) become_job(argv.data(), inherited, exec_error.writer.get());
+  exec_error.writer.reset();
+  if (int error = 0; ::read(exec_error.reader.get(), &error, sizeof error) > 0) {
     ::waitpid(child, nullptr, 0);
     return failure(command.front(), error);
   }

@@ -4,8 +4,6 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include <array>
-
 #include "platform/linux/descriptor.h"
 
 namespace gpuvet {
@@ -21,15 +19,9 @@ Result<std::string> read_named_pipe(const std::string& path, std::size_t limit) 
   pollfd waiting{.fd = pipe.get(), .events = POLLIN};
   const bool had_writer = ::poll(&waiting, 1, grace_milliseconds) > 0;
   ::fcntl(pipe.get(), F_SETFL, 0);
-  std::string content;
-  std::array<char, 16384> buffer{};
-  while (content.size() < limit) {
-    const ssize_t count = ::read(pipe.get(), buffer.data(), buffer.size());
-    if (count == 0) break;
-    if (count > 0) content.append(buffer.data(), count);
-    if (count < 0 && errno != EINTR) return Error{errno_text()};
-  }
-  if (content.empty() && !had_writer) return Error{"it is a pipe that nothing writes to"};
+  auto content = read_all(pipe.get(), limit);
+  if (content && content->empty() && !had_writer)
+    return Error{"it is a pipe that nothing writes to"};
   return content;
 }
 

@@ -26,19 +26,6 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-struct Pipe {
-  Descriptor reader;
-  Descriptor writer;
-
-  bool open() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) return false;
-    reader.reset(ends[0]);
-    writer.reset(ends[1]);
-    return true;
-  }
-};
-
 struct Channels {
   Descriptor input{::memfd_create("input", MFD_CLOEXEC)};
   Pipe out;

@@ -1,6 +1,5 @@
 #include "platform/linux/process_tree.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -31,12 +30,9 @@ double read_wait_seconds(ProcessId id) {
 
 std::set<ProcessId> list_processes() {
   std::set<ProcessId> ids;
-  DIR* folder = ::opendir("/proc");
-  if (folder == nullptr) return ids;
-  while (const dirent* entry = ::readdir(folder)) {
-    if (const auto id = text::to_integer(entry->d_name)) ids.insert(ids.end(), *id);
+  for (const auto& name : real_host().list("/proc")) {
+    if (const auto id = text::to_integer(name)) ids.insert(*id);
   }
-  ::closedir(folder);
   return ids;
 }
 
