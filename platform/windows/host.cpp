@@ -83,7 +83,12 @@ class WindowsHost final : public Host {
     if (is_device(wide)) return {.kind = FileKind::special};
     const Handle file = open_following_alias(wide, 0);
     if (!file) return {.kind = kind_of_unopenable(wide, ::GetLastError())};
-    return describe(file);
+    FileInfo info = describe(file);
+    // Some network and virtual drives number no files, which would make them all the same one.
+    if (info.id.index == 0 || info.id.index == UINT64_MAX) {
+      info.id.index = std::hash<std::string>{}(text::lower(real_path(path)));
+    }
+    return info;
   }
 
   Result<MappedFile> map(const std::string& path) const override {

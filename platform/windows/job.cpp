@@ -119,9 +119,7 @@ std::optional<std::string> find_program(const std::string& name) {
   text::Strings places{host.absolute(name)};
   if (name.find_first_of("\\/:") == std::string::npos) {
     if (host.variable("NoDefaultCurrentDirectoryInExePath")) places.clear();
-    for (const auto& folder : host.folders_in("PATH")) {
-      places.push_back(path::join(text::trim(folder, "\""), name));
-    }
+    for (const auto& folder : host.folders_in("PATH")) places.push_back(path::join(folder, name));
   }
   for (const std::string& place : places) {
     for (const char* extension : {".com", ".exe", ".bat", ".cmd", ""}) {

@@ -4,12 +4,12 @@
 // After windows.h, which they need.
 #include <fmt/core.h>
 #include <setupapi.h>
-#include <tlhelp32.h>
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <memory>
+
+#include "platform/windows/process_tree.h"
 
 namespace gpuvet {
 namespace {
@@ -33,9 +33,9 @@ std::string as_lines(std::wstring_view strings) {
   return std::string(text::trim(lines, "\n"));
 }
 
-class Device {
+class BusDevice {
  public:
-  Device(HDEVINFO set, const SP_DEVINFO_DATA& data) : set_(set), data_(data) {}
+  BusDevice(HDEVINFO set, const SP_DEVINFO_DATA& data) : set_(set), data_(data) {}
 
   std::string strings(DWORD property) {
     std::array<wchar_t, 2048> buffer{};
@@ -105,7 +105,7 @@ class RunningWindows final : public WindowsSystem {
     if (set == INVALID_HANDLE_VALUE) return devices;
     SP_DEVINFO_DATA data{.cbSize = sizeof data};
     for (DWORD index = 0; ::SetupDiEnumDeviceInfo(set, index, &data) != 0; ++index) {
-      Device device(set, data);
+      BusDevice device(set, data);
       const std::string ids =
           device.strings(SPDRP_HARDWAREID) + "\n" + device.strings(SPDRP_COMPATIBLEIDS);
       devices.push_back({.name = device.strings(SPDRP_DEVICEDESC),
@@ -136,19 +136,14 @@ class RunningWindows final : public WindowsSystem {
   }
 
   text::Strings ancestor_programs() const override {
-    std::map<DWORD, std::pair<DWORD, std::string>> parent_and_name;
-    const Handle snapshot(::CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0));
-    PROCESSENTRY32W entry{.dwSize = sizeof entry};
-    for (BOOL more = ::Process32FirstW(snapshot.get(), &entry); more != 0;
-         more = ::Process32NextW(snapshot.get(), &entry)) {
-      parent_and_name[entry.th32ProcessID] = {entry.th32ParentProcessID, to_utf8(entry.szExeFile)};
-    }
+    auto processes = list_processes();
     text::Strings names;
-    // Each process is taken out as it is met, since reused ids can form a loop.
-    DWORD next = parent_and_name[::GetCurrentProcessId()].first;
-    while (const auto process = parent_and_name.extract(next)) {
-      next = process.mapped().first;
-      names.push_back(process.mapped().second);
+    // A parent that has ended may have left its id to a later process.
+    for (auto child = processes.extract(::GetCurrentProcessId()); child;) {
+      auto parent = processes.extract(child.mapped().parent);
+      if (!parent || parent.mapped().started > child.mapped().started) break;
+      names.push_back(parent.mapped().name);
+      child = std::move(parent);
     }
     return names;
   }

@@ -8,6 +8,7 @@
 #include "platform/host.h"
 #include "platform/process.h"
 #include "platform/save_file.h"
+#include "platform/windows_system.h"
 
 namespace {
 
@@ -28,6 +29,7 @@ int main(int argc, char** argv) {
   const std::string& action = arguments.at(0);
   if (action == "arguments") print(text::join(arguments, "|"));
   if (action == "variable") print(real_host().variable(arguments.at(1)).value_or("unset"));
+  if (action == "parent") print(real_host().windows_system()->ancestor_programs().at(0));
   if (action == "copy") print(read_standard_input());
   if (action == "complain") print("complaint", Stream::err);
   if (action == "exit") exit_now(std::stoi(arguments.at(1)));

@@ -80,6 +80,13 @@ TEST(Windows, TheRegistryGivesTextNumbersListsAndSubkeys) {
   EXPECT_EQ(system.registry_value(version + "\\absent", ""), std::nullopt);
 }
 
+TEST(Windows, TheFirstAncestorOfAChildIsThisProgram) {
+  std::string seen;
+  run_process({.arguments = {test_child(), "parent"},
+               .on_stdout = [&](std::string_view chunk) { return !(seen += chunk).empty(); }});
+  EXPECT_EQ(seen, path::filename(own_executable()));
+}
+
 TEST(Windows, TheStatusHasMemoryAndACodePage) {
   const SystemStatus status = host.windows_system()->status();
   EXPECT_GT(status.available_memory_bytes, 0U);
