@@ -296,7 +296,7 @@ class Load {
     if (problem.path.empty() || (good.empty() && !is_runtime)) return {};
     // The folder of a good copy that is not searched yet would be added before this step.
     const bool needs_adding = !good.empty() && good.front().reason != not_searched::comes_later;
-    const std::string overtaken = order_.uses_path ? "PATH" : "System32";
+    const std::string overtaken = order_.uses_path ? "PATH" : system_folder_role;
     std::vector<OtherCopy> copies;
     text::Strings seen{text::lower(problem.path)};
     for (const auto& [folder, role] : order_.folders) {
@@ -309,7 +309,7 @@ class Load {
         if (!file || setting_.accepts(*file, *path))
           copies.push_back({*path, not_searched::unfit_too});
       }
-      if (is_runtime && role == "System32" && (path || good.empty())) break;
+      if (is_runtime && role == system_folder_role && (path || good.empty())) break;
     }
     return copies;
   }

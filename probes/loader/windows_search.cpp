@@ -34,8 +34,7 @@ void add_subfolders(const Host& host, const std::string& folder, int count, text
   }
 }
 
-}  // namespace
-
+// Whether this Python looks for an extension's DLLs on PATH, and ignores os.add_dll_directory.
 bool searches_path_for_extensions(const Host& host, const PythonEnvironment& python) {
   const Version& version = python.version;
   if (version < Version{3, 8}) return true;
@@ -45,6 +44,8 @@ bool searches_path_for_extensions(const Host& host, const PythonEnvironment& pyt
       version < Version{3, 8, 13} || (version >= Version{3, 9} && version < Version{3, 9, 9});
   return knows_micro && early && is_from_conda(host, python);
 }
+
+}  // namespace
 
 DllSearch::DllSearch(const Host& host, const PythonEnvironment* python, bool is_32_bit)
     : host_(host), python_(python) {
@@ -107,7 +108,7 @@ DllSearch::Order DllSearch::restricted_order(const std::string& own_folder) cons
   if (conda_adds_path_) {
     for (const auto& folder : path_) order.folders.push_back({folder, "PATH"});
   }
-  order.folders.push_back({system_folder_, "System32"});
+  order.folders.push_back({system_folder_, system_folder_role});
   std::erase_if(order.folders, [](const Folder& folder) { return folder.path.empty(); });
   return order;
 }
@@ -116,10 +117,10 @@ DllSearch::Order DllSearch::restricted_order(const std::string& own_folder) cons
 DllSearch::Order DllSearch::standard_order(const Folder& first) const {
   Order order{{first}};
   if (!windows_folder_.empty()) {
-    append(order.folders, {{system_folder_, "System32"},
+    append(order.folders, {{system_folder_, system_folder_role},
                            {path::join(windows_folder_, "System"), "the Windows folder"},
                            {windows_folder_, "the Windows folder"},
-                           {host_.working_folder(), "the working folder"}});
+                           {host_.working_folder(), working_folder_role}});
   }
   for (const auto& folder : path_) order.folders.push_back({folder, "PATH"});
   std::erase_if(order.folders, [](const Folder& folder) { return folder.path.empty(); });

@@ -12,11 +12,11 @@
 
 namespace gpuvet {
 
-// Whether this Python looks for an extension's DLLs on PATH, and ignores os.add_dll_directory.
-bool searches_path_for_extensions(const Host& host, const PythonEnvironment& python);
-
+// The steps of the search that other code tells apart.
 inline constexpr const char* own_folder_role = "the folder of the file being loaded";
 inline constexpr const char* added_folder_role = "os.add_dll_directory";
+inline constexpr const char* system_folder_role = "System32";
+inline constexpr const char* working_folder_role = "the working folder";
 
 // The folders in which one Windows process looks for DLLs. See docs/windows.md.
 class DllSearch {

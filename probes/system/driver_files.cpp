@@ -2,6 +2,7 @@
 
 #include "core/path.h"
 #include "probes/loader/elf_library.h"
+#include "probes/loader/windows_search.h"
 #include "probes/nvidia_tables.h"
 #include "probes/system/windows_libraries.h"
 
@@ -25,7 +26,7 @@ void find_library(const Host& host, const Loader& loader, const std::string& nam
   library = {.answer = library.answer};
   for (const Library& copy : loader.copies_of(name)) {
     // Windows' driver lies in System32, and a namesake among downloads must not be run.
-    if (copy.found_by == "the working folder") continue;
+    if (copy.found_by == working_folder_role) continue;
     if (library.path) {
       library.other_copies.push_back(*copy.path);
       continue;

@@ -4,6 +4,7 @@
 
 #include "core/lists.h"
 #include "core/path.h"
+#include "probes/loader/windows_search.h"
 #include "probes/nvidia_tables.h"
 #include "probes/python/packages.h"
 #include "probes/system/library_facts.h"
@@ -88,7 +89,7 @@ bool is_there_by_chance(const Host& host, const Library& copy) {
     return host.same_file(folder, host.working_folder());
   };
   const char* variable = host.os() == Os::windows ? "PATH" : "LD_LIBRARY_PATH";
-  return (copy.found_by == "LD_LIBRARY_PATH" || copy.found_by == "the working folder") &&
+  return (copy.found_by == "LD_LIBRARY_PATH" || copy.found_by == working_folder_role) &&
          is_working_folder(path::parent(*copy.path)) &&
          std::ranges::none_of(host.folders_in(variable), is_working_folder);
 }
