@@ -16,6 +16,12 @@ struct VenvConfig {
   std::string value(std::string_view key) const {
     return text::value_of(content, key, '=').value_or("");
   }
+
+  // venv writes the first, uv the second, and virtualenv both.
+  std::optional<Version> version() const {
+    const auto stated = Version::parse(value("version"));
+    return stated ? stated : Version::parse(value("version_info"));
+  }
 };
 
 std::optional<VenvConfig> find_venv(const Host& host, const std::string& interpreter) {
@@ -61,9 +67,10 @@ std::optional<std::string> find_standard_library(const Host& host, std::string f
         continue;
       }
       for (const auto& candidate : host.matching(holder, "python3.")) {
+        const auto named = version_in_name(candidate);
+        if (!named) continue;
         const bool fits =
-            version ? version_in_name(candidate) == version->major_minor() &&
-                          candidate.ends_with('t') == free_threaded
+            version ? *named == version->major_minor() && candidate.ends_with('t') == free_threaded
                     : path::filename(host.real_path(candidate)) == path::filename(candidate);
         if (fits && host.is_file(path::join(candidate, "os.py"))) return candidate;
       }
@@ -78,8 +85,7 @@ Result<std::string> lay_out_linux(const Host& host, const std::optional<VenvConf
   auto version = version_in_name(python.base_interpreter);
   std::string start = path::parent(python.base_interpreter);
   if (venv && path::is_within(start, host.real_path(venv->folder))) start = venv->value("home");
-  if (venv && !version)
-    version = Version::parse(venv->value("version") + venv->value("version_info"));
+  if (venv && !version) version = venv->version();
   if (const auto home = host.variable("PYTHONHOME"); home && !home->empty()) {
     start = host.absolute(text::split(*home, ":").front());
     if (host.matching(path::join(start, "lib"), "python3.").empty() &&
@@ -107,13 +113,17 @@ Result<std::string> lay_out_windows(const Host& host, const std::optional<VenvCo
   // A venv's python.exe only starts the base one.
   const std::string started =
       venv ? path::join(venv->value("home"), "python.exe") : python.interpreter;
+  // A disk may hold a venv without the drive of its base.
+  if (venv && host.windows_system() != nullptr && !host.exists(started)) {
+    return Error{
+        fmt::format("{} starts {}, a Python that is no longer there", python.interpreter, started)};
+  }
   // The Store's Python is started through an alias, and uv's or WinGet's through a link.
   const bool is_elsewhere =
       host.link_target(started) || host.matching(path::parent(started), "python3", ".dll").empty();
   python.base_interpreter = is_elsewhere ? host.real_path(started) : started;
   python.base_prefix = path::parent(python.base_interpreter);
-  auto version =
-      venv ? Version::parse(venv->value("version") + venv->value("version_info")) : std::nullopt;
+  auto version = venv ? venv->version() : std::nullopt;
   for (const auto& dll : host.matching(python.base_prefix, "python3", ".dll")) {
     const auto minor = Version::parse(path::filename(dll).substr(7));
     if (minor && !version) version = Version{3, minor->major()};

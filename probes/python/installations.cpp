@@ -5,6 +5,8 @@
 #include "core/json.h"
 #include "core/lists.h"
 #include "core/path.h"
+#include "probes/python/windows_pythons.h"
+#include "probes/system/windows_variables.h"
 
 namespace gpuvet {
 namespace {
@@ -66,7 +68,8 @@ bool same_environment(const Host& host, const std::string& one, const std::strin
 std::vector<Interpreter> all_interpreters(const Host& host, const Machine& machine) {
   std::vector<Interpreter> all;
   const auto add = [&](const std::string& place, const std::string& found_by) {
-    if (!path::is_absolute(place) || !host.exists(place)) return;
+    if (!path::is_absolute(place) || !host.exists(place) || is_store_placeholder(host, place))
+      return;
     const auto found = named_interpreter(host, place);
     const auto is_known = [&](const Interpreter& known) {
       return same_environment(host, known.path, found->path);
@@ -106,10 +109,8 @@ std::vector<JupyterKernel> jupyter_kernels(const Host& host, const text::Strings
   folders.push_back(folder_from(host, "JUPYTER_DATA_DIR",
                                 windows ? "AppData/Roaming/jupyter" : ".local/share/jupyter"));
   for (const auto& prefix : prefixes) folders.push_back(path::join(prefix, "share/jupyter"));
-  append(folders, windows
-                      ? text::Strings{path::join(
-                            host.variable("ProgramData").value_or("C:\\ProgramData"), "jupyter")}
-                      : text::Strings{"/usr/local/share/jupyter", "/usr/share/jupyter"});
+  append(folders, windows ? text::Strings{path::join(program_data(host), "jupyter")}
+                          : text::Strings{"/usr/local/share/jupyter", "/usr/share/jupyter"});
   std::vector<JupyterKernel> kernels;
   for (const auto& folder : folders) {
     if (folder.empty()) continue;

@@ -87,8 +87,7 @@ std::string user_site(const Host& host, const PythonEnvironment& python,
                                   : "lib/" + path::filename(standard_library) + "/site-packages");
 }
 
-// setuptools' editable installs leave a finder with a line such as MAPPING = {'torch':
-// '/src/torch'}.
+// A finder has a line such as MAPPING = {'torch': '/src/torch'}.
 text::Strings editable_copies(const Host& host, const PythonEnvironment& python,
                               const std::string& module) {
   const std::string key = "'" + module + "': '";

@@ -74,7 +74,7 @@ void add_conda(const Host& host, Pythons& into) {
     for (const auto line : text::lines(list)) roots.emplace_back(text::trim(line));
     roots.push_back(path::join(home, ".conda"));
   }
-  append(parents, {host.variable("ProgramData").value_or(R"(C:\ProgramData)"), R"(C:\)"});
+  append(parents, {program_data(host), R"(C:\)"});
   for (const auto& parent : parents) {
     for (const char* name : {"anaconda3", "miniconda3", "miniforge3", "mambaforge"}) {
       roots.push_back(path::join(parent, name));

@@ -4,6 +4,7 @@
 
 #include "core/path.h"
 #include "probes/python/interpreter.h"
+#include "probes/system/windows_variables.h"
 
 namespace gpuvet {
 
@@ -54,8 +55,7 @@ std::vector<Toolkit> find_toolkits(const Host& host) {
     for (const auto& folder : host.matching(parent, prefix)) add(folder, "its usual folder");
   };
   if (host.os() == Os::windows) {
-    const std::string programs = host.variable("ProgramFiles").value_or("C:\\Program Files");
-    add_usual(path::join(programs, "NVIDIA GPU Computing Toolkit/CUDA"), "v");
+    add_usual(toolkits_folder(host), "v");
   } else {
     add_usual("/usr/local", "cuda");
     add_usual("/opt", "cuda");

@@ -87,8 +87,7 @@ std::optional<Version> vc_runtime(const Host& host) {
 // The installer's own list, which vswhere also reads.
 std::vector<VisualStudio> visual_studios(const Host& host) {
   const std::string instances =
-      path::join(host.variable("ProgramData").value_or(R"(C:\ProgramData)"),
-                 "Microsoft/VisualStudio/Packages/_Instances");
+      path::join(program_data(host), "Microsoft/VisualStudio/Packages/_Instances");
   std::vector<VisualStudio> found;
   for (const auto& instance : host.matching(instances, "")) {
     const auto state = json::parse(host.read_or_empty(path::join(instance, "state.json")));

@@ -48,6 +48,10 @@ std::string program_files(const Host& host) {
   return host.variable("ProgramFiles").value_or(R"(C:\Program Files)");
 }
 
+std::string program_data(const Host& host) {
+  return host.variable("ProgramData").value_or(R"(C:\ProgramData)");
+}
+
 std::string toolkits_folder(const Host& host) {
   return path::join(program_files(host), "NVIDIA GPU Computing Toolkit/CUDA");
 }

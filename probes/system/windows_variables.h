@@ -10,6 +10,7 @@ namespace gpuvet {
 
 std::string windows_folder(const Host& host);
 std::string program_files(const Host& host);
+std::string program_data(const Host& host);
 // Where NVIDIA's installer puts v11.8, v12.6 and so on.
 std::string toolkits_folder(const Host& host);
 // By their spelling alone.

@@ -2,11 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include "probes/python/installations.h"
 #include "probes/python/ownership.h"
 #include "probes/python/packages.h"
 #include "probes/python/search_path.h"
 #include "tests/support/elf_builder.h"
-#include "tests/support/fake_host.h"
+#include "tests/support/fake_windows.h"
 
 namespace gpuvet {
 namespace {
@@ -52,6 +53,12 @@ TEST_F(Environment, AVenvWhoseBaseIsGoneSaysSo) {
   host.add_link("/v/bin/python", "/gone/bin/python3");
 
   EXPECT_THAT(read("/v").error().message, HasSubstr("a Python that is no longer there"));
+}
+
+TEST_F(Environment, AStandardLibraryWithoutAVersionInItsNameIsPassedOver) {
+  host.add("/odd/bin/python", Elf{.is_program = true}.bytes());
+  host.add("/odd/lib/python3.bak/os.py");
+  EXPECT_THAT(read("/odd").error().message, HasSubstr("has no standard library"));
 }
 
 TEST_F(Environment, APyenvShimIsFollowedToTheNearestVersionFile) {
@@ -108,6 +115,30 @@ TEST_F(Environment, OwnersComeFromRecordAndCondaMetaInAnySpelling) {
   EXPECT_EQ(ownership.owner_of("/env/lib/libcudart.so.12")->channel, "conda-forge");
   EXPECT_EQ(ownership.owner_of("/env/lib/lib深.so")->name, "cuda-cudart");
   EXPECT_EQ(ownership.owner_of("/env/lib/libno.so"), nullptr);
+}
+
+TEST(WindowsEnvironment, AVenvWhoseBaseIsGoneSaysSoUnlessItIsOnADisk) {
+  const auto read_venv = [](FakeHost& host) {
+    host.add("C:/v/pyvenv.cfg", "home = D:\\Gone\nversion_info = 3.10.4\n");
+    host.add("C:/v/Scripts/python.exe", Pe().program());
+    return read_layout(host, {R"(C:\v\Scripts\python.exe)"});
+  };
+  FakeWindows running;
+  EXPECT_THAT(read_venv(running).error().message,
+              HasSubstr(R"(D:\Gone\python.exe, a Python that is no longer there)"));
+  FakeHost disk(Os::windows);
+  EXPECT_EQ(read_venv(disk)->version, (Version{3, 10}));
+}
+
+TEST(WindowsEnvironment, TheStoresPlaceholderIsNotListedAsAPython) {
+  FakeWindows host;
+  host.add("C:/Apps/AppInstallerPythonRedirector.exe", Pe().program());
+  host.add_link("C:/Aliases/python.exe", R"(C:\Apps\AppInstallerPythonRedirector.exe)");
+  host.add("C:/Python/python.exe", Pe().program());
+  host.set("PATH", R"(C:\Aliases;C:\Python)");
+  const auto all = all_interpreters(host, {});
+  ASSERT_EQ(all.size(), 1);
+  EXPECT_EQ(all[0].path, R"(C:\Python\python.exe)");
 }
 
 TEST(LibraryName, IsToldFromItsNeighbours) {
