@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-
 namespace gpuvet::compare {
 namespace {
 
@@ -23,7 +21,7 @@ bool can_reach(const FactChange& change, const Comparison& row) {
   const Fact& fact = change.fact;
   if (change.improved || (fact.device && fact.device != row.device)) return false;
   if (fact.device_index && fact.device_index != row.device_index) return false;
-  if (text::contains(change.difference.name, "PCIe")) return row.workload == Workload::bandwidth;
+  if (fact.workload && fact.workload != row.workload) return false;
   // A framework computes with the vendors' libraries.
   const bool is_framework = row.backend == "torch" || row.backend == "paddle";
   return fact.backend.empty() || fact.backend == row.backend || is_framework;

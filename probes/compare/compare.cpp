@@ -38,14 +38,12 @@ int urgency_of(Change verdict) {
   return verdict == Change::inconclusive ? 2 : 3;
 }
 
-Change overall_verdict(const std::vector<JudgedRow>& rows) {
-  const auto count = [&rows](Change verdict) {
-    return std::ranges::count(rows, verdict,
-                              [](const auto& row) { return row.comparison.verdict; });
-  };
-  if (count(Change::slower) > 0) return Change::slower;
-  if (count(Change::faster) > 0) return Change::faster;
-  return !rows.empty() && count(Change::inconclusive) == 0 ? Change::same : Change::inconclusive;
+Change overall_verdict(const JudgedRows& judged) {
+  for (const Change verdict :
+       {Change::slower, Change::faster, Change::inconclusive, Change::same}) {
+    if (judged.count(verdict) > 0) return verdict;
+  }
+  return Change::inconclusive;
 }
 
 std::vector<ComparedRecord> list_of(const std::vector<Run>& runs, const JudgedRows& judged) {
@@ -96,7 +94,7 @@ void compare_runs(std::vector<Run> runs, double threshold, Record& record) {
   }
   record.simulated = std::ranges::any_of(runs, &Run::simulated);
   Compared& compared = record.compared.emplace(Compared{.mode = mode,
-                                                        .verdict = overall_verdict(judged.rows),
+                                                        .verdict = overall_verdict(judged),
                                                         .threshold = threshold,
                                                         .records = list_of(runs, judged)});
   draw_conclusions(runs, judged, record);

@@ -8,6 +8,7 @@
 
 #include "core/change_words.h"
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "probes/compare/causes.h"
 #include "probes/rules/verdict.h"
@@ -97,14 +98,14 @@ std::string slowdown_in_words(const Slowdown& slowdown) {
 }
 
 std::string what_moved(const Slowdown& slowdown) {
-  const auto count = [&](auto matches) {
+  const auto holds_for_most = [&](auto matches) {
     return 2 * std::ranges::count_if(slowdown.rows, matches) > std::ssize(slowdown.rows);
   };
-  if (count([](auto* row) { return !row->ratio_change; }))
+  if (holds_for_most([](auto* row) { return !row->ratio_change; }))
     return "the rate; no control kernel was timed beside it";
-  if (count([](auto* row) { return row->moved == Moved::rate; }))
+  if (holds_for_most([](auto* row) { return row->moved == Moved::rate; }))
     return "the rate, and the control kernel's with it: the whole device is slower";
-  if (count([](auto* row) { return row->moved == Moved::ratio; }))
+  if (holds_for_most([](auto* row) { return row->moved == Moved::ratio; }))
     return "the ratio to the control kernel; a faster machine hid it in the rate";
   return "the rate and its ratio to the control kernel: it is not just a slower machine";
 }
@@ -188,9 +189,8 @@ std::optional<Finding> doubt_finding(const std::vector<JudgedRow>& rows, double 
   for (const auto& [reason, count] : reasons) {
     finding.evidence.push_back(fmt::format("{}: {}", text::counted(count, "row"), reason));
   }
-  finding.evidence.push_back(
-      fmt::format("A slowdown would show from about {}.",
-                  loss_in_words(-std::max(threshold, statistics::median(reaches)))));
+  finding.evidence.push_back(fmt::format("A slowdown would show from about {}.",
+                                         loss_in_words(-std::max(threshold, median(reaches)))));
   return finding;
 }
 
@@ -215,13 +215,9 @@ void add_remarks(const std::vector<Run>& runs, const JudgedRows& judged, Record&
 
 std::string calm_summary(const JudgedRows& judged, const Compared& compared) {
   if (judged.rows.empty()) return "No row could be compared.";
-  const auto count = [&](Change verdict) {
-    return static_cast<std::size_t>(std::ranges::count(
-        judged.rows, verdict, [](const JudgedRow& row) { return row.comparison.verdict; }));
-  };
   text::Strings parts;
   const auto add = [&](Change verdict, const std::string& words) {
-    if (const std::size_t rows = count(verdict); rows > 0)
+    if (const std::size_t rows = judged.count(verdict); rows > 0)
       parts.push_back(text::counted(rows, "row") + (rows == 1 ? " is " : " are ") + words);
   };
   add(Change::faster, "faster");

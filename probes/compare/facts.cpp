@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "core/text.h"
-#include "probes/compare/statistics.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -94,14 +94,14 @@ class GpuState {
   void add(const Conditions& conditions) { all_.push_back(&conditions); }
 
   void write() {
-    write_amount(Kind::power, "power limit", &Conditions::power_limit_watts, "{:.0f} W");
-    write_amount(Kind::clock, "clock", &Conditions::clock_mhz, "{:.0f} MHz");
-    write_amount(Kind::clock, "memory clock", &Conditions::memory_clock_mhz, "{:.0f} MHz");
-    write_amount(Kind::hardware, "PCIe lanes", &Conditions::pcie_lanes, "x{:.0f}");
-    write_amount(Kind::hardware, "PCIe generation", &Conditions::pcie_generation, "{:.0f}");
+    write_amount(Kind::power, "power limit", &Conditions::power_limit_watts, "W");
+    write_amount(Kind::clock, "clock", &Conditions::clock_mhz, "MHz");
+    write_amount(Kind::clock, "memory clock", &Conditions::memory_clock_mhz, "MHz");
+    write_link("PCIe lanes", &Conditions::pcie_lanes, "x");
+    write_link("PCIe generation", &Conditions::pcie_generation, "");
     constexpr double busy_share = 0.1;
     if (const auto others = values(&Conditions::others_busy); !others.empty()) {
-      const bool busy = statistics::median(others) >= busy_share;
+      const bool busy = median(others) >= busy_share;
       write_fact(Kind::load, "use by other programs", busy ? "busy" : "idle", busy ? 0 : 1);
     }
     write_throttling();
@@ -117,15 +117,21 @@ class GpuState {
     return known;
   }
 
-  template <class T>
-  void write_amount(Kind kind, const char* name, std::optional<T> Conditions::* member,
-                    const char* form) {
+  void write_amount(Kind kind, const char* name, std::optional<double> Conditions::* member,
+                    const char* unit) {
     const auto known = values(member);
     if (known.empty()) return;
-    // A link slows down while it is idle, so its best reading counts.
-    const double amount =
-        kind == Kind::hardware ? std::ranges::max(known) : statistics::median(known);
-    write_fact(kind, name, fmt::format(fmt::runtime(form), amount), amount);
+    const double amount = median(known);
+    write_fact(kind, name, fmt::format("{:.0f} {}", amount, unit), amount);
+  }
+
+  // A link slows down while it is idle, so its best reading counts. It bears only on copies.
+  void write_link(const char* name, std::optional<int> Conditions::* member, const char* prefix) {
+    const auto known = values(member);
+    if (known.empty()) return;
+    const double best = std::ranges::max(known);
+    write_fact(Kind::hardware, name, fmt::format("{}{:.0f}", prefix, best), best,
+               Workload::bandwidth);
   }
 
   void write_throttling() {
@@ -142,9 +148,15 @@ class GpuState {
                reasons.empty() ? 1 : 0);
   }
 
-  void write_fact(Kind kind, const char* name, std::string value, double amount) {
+  void write_fact(Kind kind, const char* name, std::string value, double amount,
+                  std::optional<Workload> workload = {}) {
     add_fact(facts_, kind, fmt::format("GPU {} {}", index_, name),
-             {std::move(value), amount, true, Device::gpu, index_});
+             {.value = std::move(value),
+              .amount = amount,
+              .needs_both = true,
+              .device = Device::gpu,
+              .device_index = index_,
+              .workload = workload});
   }
 
   Facts& facts_;

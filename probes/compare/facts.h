@@ -19,6 +19,7 @@ struct Fact {
   std::optional<Device> device;
   std::optional<int> device_index;
   std::string backend;
+  std::optional<Workload> workload;
 };
 
 struct Facts {

@@ -277,6 +277,11 @@ void list_outliers(std::span<const Candidate> peers, double threshold, double le
 
 }  // namespace
 
+std::size_t JudgedRows::count(Change verdict) const {
+  return static_cast<std::size_t>(std::ranges::count(
+      rows, verdict, [](const JudgedRow& row) { return row.comparison.verdict; }));
+}
+
 JudgedRows judge_series(const std::vector<Run>& runs, double threshold) {
   JudgedRows result;
   Levels levels(runs.size());

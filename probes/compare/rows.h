@@ -16,6 +16,8 @@ struct JudgedRows {
   std::vector<JudgedRow> dips;  // Of a trend: slower in one record, and not in the next.
   std::vector<UncomparedRow> uncompared;
   std::vector<std::optional<double>> levels;  // One for each run.
+
+  std::size_t count(Change verdict) const;  // Of `rows`.
 };
 
 // Two runs or more, in order: each row's latest level against the one before it.

@@ -57,11 +57,6 @@ std::string title_of(const RowKey& key) {
   return key.repeat == 0 ? title : fmt::format("{} (repeat {})", title, key.repeat);
 }
 
-const statistics::Speed* Run::speed(const RowKey& key) const {
-  const auto found = rows.find(key);
-  return found != rows.end() && found->second.speed ? &*found->second.speed : nullptr;
-}
-
 Run run_of(const Record& record, std::string file) {
   Run run{.file = std::move(file),
           .created = record.created,
@@ -95,7 +90,6 @@ std::optional<std::string> failure_of(const Run& run, const RowKey& key, bool ex
   if (found != run.rows.end() && found->second.failed) return found->second.reason;
   if (run.interrupted) return std::nullopt;
   // A backend that never started leaves rows without its threads or its device.
-  std::optional<std::string> reason;
   for (const auto& [other, row] : run.rows) {
     if (other.backend != key.backend || other.device != key.device) continue;
     const bool same_work = other.workload == key.workload && other.dtype == key.dtype &&
@@ -106,6 +100,7 @@ std::optional<std::string> failure_of(const Run& run, const RowKey& key, bool ex
   if (run.gpus && key.device_index >= run.gpus) {
     return fmt::format("GPU {} is gone: the driver offers {}", *key.device_index, *run.gpus);
   }
+  std::optional<std::string> reason;
   for (const auto& [other, row] : run.rows) {
     if (other.backend != key.backend || other.device != key.device) continue;
     if (row.speed) return std::nullopt;

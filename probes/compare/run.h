@@ -51,8 +51,6 @@ struct Run {
   std::optional<int> gpus;  // How many the machine offers, where no variable chose among them.
   std::map<RowKey, Row> rows;
   Facts facts;
-
-  const statistics::Speed* speed(const RowKey& key) const;
 };
 
 Run run_of(const Record& record, std::string file);

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/control.h"
+#include "core/statistics.h"
 
 namespace gpuvet::statistics {
 namespace {
@@ -314,14 +315,6 @@ std::vector<double> smoothed_sums(std::span<const Speed* const> series) {
 }
 
 }  // namespace
-
-double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  if (values.size() % 2 == 1) return *middle;
-  return (*middle + *std::max_element(values.begin(), middle)) / 2;
-}
 
 // Shamos's estimator: the median distance between two values.
 double robust_spread(std::span<const double> values) {

@@ -10,8 +10,6 @@
 // logarithms, so a difference is a factor and a spread is a share.
 namespace gpuvet::statistics {
 
-// Zero for no values.
-double median(std::vector<double> values);
 // A standard deviation that one wild value in five does not move.
 double robust_spread(std::span<const double> values);
 // The chance that Student's t lies further from zero than `t`, on either side.

@@ -121,6 +121,15 @@ TEST_F(Compare, ALowerPowerLimitOutranksANewDriverAndAHigherOneDoesNot) {
   EXPECT_THAT(changed(true), ElementsAre("NVIDIA driver"));
 }
 
+TEST_F(Compare, ANarrowerLinkExplainsOnlyASlowerCopy) {
+  add().measurements[1].conditions->pcie_lanes = 16;
+  add(1, 0.8).measurements[1].conditions->pcie_lanes = 4;
+  EXPECT_THAT(changed(), ElementsAre("GPU 0 PCIe lanes"));
+  EXPECT_THAT(changed(true), IsEmpty());
+  for (Record& record : records_) record.measurements[1].workload = Workload::bandwidth;
+  EXPECT_THAT(changed(true), ElementsAre("GPU 0 PCIe lanes"));
+}
+
 TEST_F(Compare, NoCauseIsInvented) {
   add();
   add(0.8).machine->variables["PATH"] = "/bin";
