@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "harness/benchmark/frameworks.h"
+#include "harness/benchmark/rows.h"
 #include "harness/benchmark/runner.h"
 #include "harness/commands.h"
 #include "harness/survey.h"
@@ -27,11 +28,14 @@ BenchLibraries bench_libraries(const Record& record) {
   return libraries;
 }
 
-void measure(const BenchChoices& choices, BenchLength length, const Options& options,
-             Record& record) {
+void measure(const BenchChoices& choices, BenchLength length, const text::Strings& frameworks,
+             const Options& options, Record& record) {
   run_benchmark(plan_benchmark(choices, *record.machine, bench_libraries(record), length,
                                options.timeout_seconds),
                 record);
+  run_framework_benchmarks(choices, frameworks, options.timeout_seconds, record);
+  add_speedups(record.measurements);
+  record.interrupted = is_interrupted();
 }
 
 }  // namespace
@@ -39,7 +43,7 @@ void measure(const BenchChoices& choices, BenchLength length, const Options& opt
 void add_quick_benchmark(const Options& options, Record& record) {
   BenchChoices choices = *read_bench_choices({.workloads = {"gemm"}}, *record.machine);
   choices.breadth = Breadth::headline;
-  measure(choices, BenchLength::quick, options, record);
+  measure(choices, BenchLength::quick, {}, options, record);
 }
 
 Result<Record> run_bench(const Host& host, const Options& options) {
@@ -61,8 +65,7 @@ Result<Record> run_bench(const Host& host, const Options& options) {
   if (!choices) return choices.error();
   choices->with_frameworks = options.python.has_value();
   catch_interrupt();
-  measure(*choices, BenchLength::full, options, *record);
-  run_framework_benchmarks(*choices, installed, options.timeout_seconds, *record);
+  measure(*choices, BenchLength::full, installed, options, *record);
   diagnose(*record, {});
   return record;
 }

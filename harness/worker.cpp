@@ -93,6 +93,11 @@ WorkerRun run_worker(const WorkerJob& job) {
   return run;
 }
 
+std::string_view last_words(const WorkerRun& run) {
+  const std::string_view errors = text::trim(run.errors);
+  return errors.substr(errors.rfind('\n') + 1);
+}
+
 text::Strings own_worker(std::string_view name) {
   return {own_executable(), std::string(worker_flag), std::string(name)};
 }

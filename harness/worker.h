@@ -24,6 +24,8 @@ struct WorkerJob {
 
 // A worker passes only if it says that it is done and then exits with 0.
 WorkerRun run_worker(const WorkerJob& job);
+// The last line that it wrote to stderr, if any.
+std::string_view last_words(const WorkerRun& run);
 
 // The arguments that start gpuvet itself as the worker `name` of harness/worker_main.cpp.
 text::Strings own_worker(std::string_view name);

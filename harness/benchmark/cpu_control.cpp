@@ -1,11 +1,11 @@
 #include "harness/benchmark/cpu_control.h"
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 #include <utility>
 
 #include "core/control.h"
+#include "core/statistics.h"
 #include "kernels/cpu/backends.h"
 #include "kernels/cpu/thread_team.h"
 #include "kernels/gemm/matrices.h"
@@ -29,10 +29,9 @@ std::unique_ptr<Operation> control_kernel() {
 // The median pass, since the first finds a cold cache and any may be interrupted.
 double time_kernel(Operation* kernel) {
   if (kernel == nullptr) return 0;
-  std::array<double, 5> passes{};
+  std::vector<double> passes(5);
   for (double& pass : passes) pass = kernel->run(cpu_control::repeats).value_or(0);
-  std::ranges::sort(passes);
-  return passes[passes.size() / 2];
+  return median(std::move(passes));
 }
 
 }  // namespace

@@ -6,8 +6,10 @@
 
 #include "core/json.h"
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "harness/benchmark/guides.h"
 #include "harness/benchmark/job_run.h"
+#include "harness/benchmark/plan.h"
 #include "harness/benchmark/rows.h"
 #include "harness/benchmark/sampling.h"
 #include "harness/framework_variables.h"
@@ -55,7 +57,8 @@ struct FrameworkReport {
   std::optional<MeasurementFault> fault;
   std::string reason;
   GuideSeconds guide_seconds;
-  GPUVET_FIELDS(index, implementation, samples, fault, reason, guide_seconds)
+  std::string guide_error;
+  GPUVET_FIELDS(index, implementation, samples, fault, reason, guide_seconds, guide_error)
 };
 
 class FrameworkBench {
@@ -90,15 +93,7 @@ class FrameworkBench {
                     .timeout_seconds = timeout_seconds.value_or(
                         framework_timeout_seconds + most_flops_ / slow_flops_per_second),
                     .on_message = [this](std::string_view message) { hear(message); }});
-    if (run.outcome == Outcome::passed) return;
-    // What a framework does at import is for `check` to judge.
-    if (!current_ && !is_interrupted()) {
-      return skip_all(
-          fmt::format("{} did not start ({}); gpuvet check says why", title, describe_ending(run)));
-    }
-    rows.resize(current_.value_or(0) + 1);
-    if (!is_interrupted()) withdraw_rate(rows.back(), run.outcome, describe_ending(run));
-    if (is_interrupted() && !rows.back().verified) rows.pop_back();
+    if (run.outcome != Outcome::passed) note_early_end(title, run);
   }
 
   void skip_all(const std::string& reason) {
@@ -111,9 +106,26 @@ class FrameworkBench {
   std::vector<Measurement> rows;
   std::vector<Measurement> skips;  // Of what is never sent to the framework.
   GuideSeconds guide_seconds;
-  std::string absence = "Ctrl-C came first";
+  std::string absence = "Ctrl-C came first";  // Why `guide_seconds` is empty.
 
  private:
+  void note_early_end(const std::string& title, const WorkerRun& run) {
+    const auto is_open = [](const Measurement& row) { return !row.verified && row.reason.empty(); };
+    if (is_interrupted()) {
+      std::erase_if(rows, is_open);
+    } else if (!current_) {
+      // What a framework does at import is for `check` to judge.
+      skip_all(
+          fmt::format("{} did not start ({}); gpuvet check says why", title, describe_ending(run)));
+    } else {
+      absence = describe_ending(run);
+      withdraw_rate(rows[*current_], run.outcome, absence);
+      for (Measurement& row : rows) {
+        if (is_open(row)) row.reason = not_run_again(title);
+      }
+    }
+  }
+
   // The size at which a library did this task, which is known to be safe for the device.
   Task at_measured_size(const Suite& suite, const Task& task, const Measurement& row) const {
     for (std::optional<Task> step = task; step; step = suite.smaller(*step)) {
@@ -130,21 +142,15 @@ class FrameworkBench {
 
   void add_cases(const Suite& suite, const Gpu* gpu) {
     const Device device = gpu == nullptr ? Device::cpu : Device::gpu;
-    const Measurement base{
-        .backend = request_.module,
-        .device = device,
-        .device_name = gpu == nullptr ? record_.machine->cpu.name : gpu->name,
-        .device_index = gpu == nullptr ? std::nullopt : std::optional(gpu->index),
-        .threads = gpu == nullptr ? std::optional(choices_.threads) : std::nullopt,
-        .simulated = gpu != nullptr && record_.machine->driver.cuda.answer.simulated};
+    Measurement base = row_on(device, gpu, *record_.machine);
+    base.backend = request_.module;
+    if (gpu == nullptr) base.threads = choices_.threads;
     // The last backend on a device is its vendor's library.
     const Backend* library = nullptr;
     for (const Backend& backend : suite.backends) {
       if (backend.device == device) library = &backend;
     }
-    for (Task task : suite.tasks({*library, choices_.breadth, choices_.dtypes, choices_.threads})) {
-      if (suite.workload == Workload::gemm && choices_.shape)
-        task = gemm_task(*choices_.shape, task.dtype);
+    for (Task task : tasks_for(choices_, suite, *library, gpu)) {
       task = at_measured_size(suite, task, row_for(base, task));
       const auto bound = error_bound(task);
       if (!bound) continue;
@@ -194,6 +200,7 @@ class FrameworkBench {
   void hear(std::string_view message) {
     const FrameworkReport report = json::decode<FrameworkReport>(message).value_or({});
     if (!report.guide_seconds.empty()) guide_seconds = report.guide_seconds;
+    if (!report.guide_error.empty()) absence = "it ended in " + report.guide_error;
     if (!report.index || static_cast<std::size_t>(*report.index) >= rows.size()) return;
     current_ = *report.index;
     Measurement& row = rows[*current_];
@@ -246,8 +253,6 @@ void run_framework_benchmarks(const BenchChoices& choices, const text::Strings& 
                                            bench.absence, record.measurements);
     }
   }
-  add_speedups(record.measurements);
-  record.interrupted = is_interrupted();
 }
 
 }  // namespace gpuvet

@@ -32,12 +32,13 @@ constexpr auto guide_lines = std::to_array<GuideLine>({
      "its GPU time is only that of the launch"},
 });
 
-// The framework's own row, or else the fastest that there is.
+// The framework's own GEMM, or else the fastest that there is.
 const Measurement* correct_row(const std::vector<Measurement>& rows, const Preset& preset,
                                Device device) {
   const Measurement* best = nullptr;
   for (const Measurement& row : rows) {
-    if (row.device != device || !row.rate || row.dtype != "f32") continue;
+    if (row.workload != Workload::gemm || row.device != device || !row.rate || row.dtype != "f32")
+      continue;
     if (row.backend == preset.module) return &row;
     if (best == nullptr || row.rate > best->rate) best = &row;
   }

@@ -21,10 +21,10 @@ constexpr const char* stopped_by_user = "Ctrl-C came before it was measured";
 
 // cuDNN loads its parts when it first needs them, and ends the process with these words.
 bool died_for_a_missing_part(const Measurement& row) {
-  constexpr std::array last_words{"Could not load library", "Could not locate",
+  constexpr std::array complaints{"Could not load library", "Could not locate",
                                   "Unable to load any of", "Invalid handle. Cannot load symbol",
                                   "Please make sure"};
-  return row.outcome == Outcome::crashed && std::ranges::any_of(last_words, [&](const char* words) {
+  return row.outcome == Outcome::crashed && std::ranges::any_of(complaints, [&](const char* words) {
            return text::contains(row.reason, words);
          });
 }
@@ -76,9 +76,13 @@ void note_ending(Measurement& row, const WorkerRun& run) {
 }  // namespace
 
 std::string describe_ending(const WorkerRun& run) {
-  const auto said = text::lines(text::trim(run.errors));
-  if (said.empty() || said.back().empty()) return "the worker " + run.ending;
-  return fmt::format("the worker {}; it last printed: {}", run.ending, said.back());
+  const std::string_view said = last_words(run);
+  if (said.empty()) return "the worker " + run.ending;
+  return fmt::format("the worker {}; it last printed: {}", run.ending, said);
+}
+
+std::string not_run_again(const std::string& title) {
+  return title + " was not run again after it failed";
 }
 
 VariableChanges worker_variables(const BackendRequest& backend) {
@@ -190,7 +194,7 @@ void JobRun::visit(int round, const std::function<void(std::size_t)>& on_report)
     // One row says why a backend did not start.
     if (!started) rows.resize(1);
     for (std::size_t index = reports.size(); index < rows.size(); ++index) {
-      rows[index].reason = job.title + " was not run again after it failed";
+      rows[index].reason = not_run_again(job.title);
     }
   }
   visited_ = true;

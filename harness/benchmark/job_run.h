@@ -11,6 +11,8 @@ namespace gpuvet {
 
 // How a worker ended, with its last words.
 std::string describe_ending(const WorkerRun& run);
+// The reason of a row that a crash or a hang in another kept from being measured.
+std::string not_run_again(const std::string& title);
 
 // The environment in which a backend is measured.
 VariableChanges worker_variables(const BackendRequest& backend);

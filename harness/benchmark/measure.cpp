@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "harness/benchmark/paced_operation.h"
 #include "harness/benchmark/rows.h"

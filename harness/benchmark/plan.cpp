@@ -66,7 +66,7 @@ class Planner {
     const auto available =
         static_cast<double>(memory.total_bytes == 0 ? 2ULL << 30 : memory.available_bytes);
     BenchRequest request{
-        .row = {.device = device},
+        .row = row_on(device, gpu, machine_),
         .backend = {.driver = driver.cuda.path.value_or(""),
                     .threads = choices_.threads,
                     .kernel = choices_.kernel,
@@ -74,29 +74,14 @@ class Planner {
                     .memory_share = choices_.memory_share},
         .launch_seconds = quick_ ? quick_launch_seconds : full_launch_seconds,
         .timeout_seconds = timeout_seconds_};
-    if (device == Device::cpu) request.row.device_name = machine_.cpu.name;
     if (gpu == nullptr) return request;
-    request.row.device_name = gpu->name;
-    request.row.device_index = request.backend.device = gpu->index;
-    request.row.simulated = driver.cuda.answer.simulated;
+    request.backend.device = gpu->index;
     const DriverAnswer& nvml = driver.nvml.answer;
     if (nvml.worker.outcome == Outcome::passed && nvml.status == 0) {
       request.nvml = driver.nvml.path.value_or("");
     }
     request.pci_address = gpu->pci_address;
     return request;
-  }
-
-  std::vector<Task> tasks_for(const Suite& suite, const Backend& backend, const Gpu* gpu) const {
-    SuiteRequest wanted{backend, choices_.breadth, choices_.dtypes, choices_.threads};
-    for (const Gpu& other : choices_.gpus) {
-      if (gpu != nullptr && other.index != gpu->index) wanted.other_gpus.push_back(other.index);
-    }
-    std::vector<Task> tasks = suite.tasks(wanted);
-    if (suite.workload == Workload::gemm && choices_.shape) {
-      for (Task& task : tasks) task = gemm_task(*choices_.shape, task.dtype);
-    }
-    return tasks;
   }
 
   text::Strings copies_of(std::string_view family) const {
@@ -115,7 +100,7 @@ class Planner {
     BenchRequest& request = job.request;
     request.row.workload = suite.workload;
     request.row.backend = backend.name;
-    request.tasks = tasks_for(suite, backend, gpu);
+    request.tasks = tasks_for(choices_, suite, backend, gpu);
     request.keeps_size = suite.workload == Workload::gemm && choices_.shape;
     if (request.tasks.empty()) return;
     if (!backend.library.empty()) job.libraries = copies_of(backend.library);
@@ -159,7 +144,6 @@ class Planner {
       if (job.rounds > 1 && job.request.row.device == Device::cpu) {
         job.rounds = std::max(job.rounds, rounds_of(cpu_round_seconds, most_cpu_rounds));
       }
-      plan_.rounds = std::max(plan_.rounds, job.rounds);
       job.request.burns = burns && job.without_variable.empty();
       job.request.seconds =
           job.request.burns ? seconds : std::min(seconds, most_row_seconds) / job.rounds;
@@ -193,6 +177,28 @@ class Planner {
 };
 
 }  // namespace
+
+Measurement row_on(Device device, const Gpu* gpu, const Machine& machine) {
+  if (device == Device::cpu) return {.device = device, .device_name = machine.cpu.name};
+  if (gpu == nullptr) return {.device = device};
+  return {.device = device,
+          .device_name = gpu->name,
+          .device_index = gpu->index,
+          .simulated = machine.driver.cuda.answer.simulated};
+}
+
+std::vector<Task> tasks_for(const BenchChoices& choices, const Suite& suite, const Backend& backend,
+                            const Gpu* gpu) {
+  SuiteRequest wanted{backend, choices.breadth, choices.dtypes, choices.threads};
+  for (const Gpu& other : choices.gpus) {
+    if (gpu != nullptr && other.index != gpu->index) wanted.other_gpus.push_back(other.index);
+  }
+  std::vector<Task> tasks = suite.tasks(wanted);
+  if (suite.workload == Workload::gemm && choices.shape) {
+    for (Task& task : tasks) task = gemm_task(*choices.shape, task.dtype);
+  }
+  return tasks;
+}
 
 BenchPlan plan_benchmark(const BenchChoices& choices, const Machine& machine,
                          const BenchLibraries& libraries, BenchLength length,

@@ -33,9 +33,13 @@ struct BenchJob {
 struct BenchPlan {
   std::vector<BenchJob> jobs;
   std::vector<BenchRequest> roofs;
-  int rounds = 1;            // Of the job that has most.
   double limit_seconds = 0;  // No further round starts that would end later.
 };
+
+// What the rows of one device share. `gpu` is null for the CPU, and where no GPU is usable.
+Measurement row_on(Device device, const Gpu* gpu, const Machine& machine);
+std::vector<Task> tasks_for(const BenchChoices& choices, const Suite& suite, const Backend& backend,
+                            const Gpu* gpu);
 
 BenchPlan plan_benchmark(const BenchChoices& choices, const Machine& machine,
                          const BenchLibraries& libraries, BenchLength length,

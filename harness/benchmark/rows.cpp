@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "harness/benchmark/sampling.h"
 #include "kernels/suite.h"

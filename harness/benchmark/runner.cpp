@@ -28,15 +28,16 @@ class Runner {
  public:
   explicit Runner(const BenchPlan& plan) : plan_(plan), jobs_(plan.jobs.begin(), plan.jobs.end()) {
     for (const BenchRequest& request : plan.roofs) roofs_.push_back({request});
+    for (const BenchJob& job : plan.jobs) rounds_ = std::max(rounds_, job.rounds);
   }
 
   void run() {
     double last_round_seconds = 0;
-    for (int round = 0; round < plan_.rounds && !is_interrupted(); ++round) {
+    for (int round = 0; round < rounds_ && !is_interrupted(); ++round) {
       const double started = clock_.seconds();
       if (round > 0 && started + last_round_seconds > plan_.limit_seconds) break;
       for (RoofRun& roof : roofs_) {
-        const Progress progress(fmt::format("Round {} of {}: the roofs", round + 1, plan_.rounds));
+        const Progress progress(fmt::format("Round {} of {}: the roofs", round + 1, rounds_));
         if (!is_interrupted() && is_due(roof, round)) roof.visit(round);
       }
       for (JobRun& job : jobs_) {
@@ -59,7 +60,6 @@ class Runner {
       drop_repeated_skips(rows);
       append(record.measurements, std::move(rows));
     }
-    add_speedups(record.measurements);
     for (const RoofRun& roof : roofs_) {
       if (roof.best.fma_gflops || !is_interrupted()) record.roofs.push_back(roof.best);
       const auto says_as_much = [&](const Measurement& row) {
@@ -69,7 +69,6 @@ class Runner {
       if (roof.fault && std::ranges::none_of(record.measurements, says_as_much))
         record.measurements.push_back(*roof.fault);
     }
-    record.interrupted = is_interrupted();
   }
 
  private:
@@ -117,8 +116,7 @@ class Runner {
     std::optional<Progress> progress;
     const auto show = [&](std::size_t tasks_done) {
       progress.emplace(fmt::format("Round {} of {}: {} on {}, about {:.0f} s left", round + 1,
-                                   plan_.rounds, name_of(job.job.request.row.workload),
-                                   job.job.title,
+                                   rounds_, name_of(job.job.request.row.workload), job.job.title,
                                    std::max(seconds_left(job, round, tasks_done), 1.0)));
     };
     show(0);
@@ -161,6 +159,7 @@ class Runner {
   const BenchPlan& plan_;
   std::vector<JobRun> jobs_;
   std::vector<RoofRun> roofs_;
+  int rounds_ = 1;
   HostClock clock_;
   double planned_seconds_done_ = 0;
 };

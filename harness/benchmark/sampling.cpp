@@ -2,9 +2,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
+
+#include "core/statistics.h"
 
 namespace gpuvet {
 namespace {
@@ -44,11 +45,6 @@ Result<std::vector<double>> collect_samples(int count,
   if (error) return *error;
   if (collector.samples.empty()) return Error{"Google Benchmark took no sample"};
   return collector.samples;
-}
-
-double median(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
 double noise_of_median(const std::vector<double>& samples) {

@@ -11,8 +11,6 @@ namespace gpuvet {
 Result<std::vector<double>> collect_samples(int count,
                                             const std::function<Result<double>()>& take_sample);
 
-// `samples` must not be empty.
-double median(std::vector<double> samples);
 // The standard error of the median, as a share of it. Outliers hardly move it.
 double noise_of_median(const std::vector<double>& samples);
 

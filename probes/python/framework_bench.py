@@ -17,6 +17,7 @@ Case = Dict[str, Any]
 MOST_SAMPLES = 15
 PIECE_ELEMENTS = 1 << 21  # Results are checked in pieces, so that f64 copies stay small.
 LEAST_SAMPLE_SECONDS = 0.005
+MOST_REASON = 500  # Characters.
 NO_MEMORY = ("out of memory", "memoryerror", "can't allocate memory", "resourceexhausted")
 
 
@@ -210,8 +211,18 @@ def measure(framework: Any, case: Case, seconds: float) -> List[float]:
     return samples
 
 
-def time_as_the_guides_do(framework: Any, preset: str, side: int, gpu: Optional[int]) -> Any:
+def report(framework: Any, index: int, **result: Any) -> None:
+    send(json.dumps({"index": index, "implementation": framework.title, **result}))
+
+
+def describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def time_as_the_guides_do(framework: Any, preset: str, products: List[Case]) -> Dict[str, float]:
     """Their mistakes are kept: no warm-up, no waiting, and set-up inside the timing."""
+    side = products[0]["task"]["sizes"][0]
+    on_gpu = next((at for at, case in enumerate(products) if case["gpu"] is not None), None)
 
     def timed(action: Callable[[], Any]) -> float:
         start = time.perf_counter()
@@ -226,12 +237,14 @@ def time_as_the_guides_do(framework: Any, preset: str, side: int, gpu: Optional[
     def new_pair() -> List[Any]:
         return [framework.normal_on_cpu(side), framework.normal_on_cpu(side)]
 
+    report(framework, 0)
     framework.use(None)
     pair = new_pair()
     counts_set_up = preset == "torch-guide"
     times = {"cpu": timed(lambda: product(new_pair() if counts_set_up else pair))}
-    if gpu is not None and framework.has_gpu():
-        framework.use(gpu)
+    if on_gpu is not None and framework.has_gpu():
+        report(framework, on_gpu)
+        framework.use(products[on_gpu]["gpu"])
         if counts_set_up:
             times["gpu_with_copies"] = timed(lambda: product([framework.moved(t) for t in pair]))
         pair = [framework.moved(tensor) for tensor in pair]
@@ -248,24 +261,24 @@ def run_case(framework: Any, case: Case, seconds: float) -> Dict[str, Any]:
     except Mismatch as mismatch:
         return {"fault": mismatch.fault, "reason": str(mismatch)}
     except Exception as error:
-        reason = f"{type(error).__name__}: {error}"
+        reason = describe(error)
         lacks_memory = any(words in reason.lower() for words in NO_MEMORY)
-        return {"fault": None if lacks_memory else "vendor-error", "reason": reason[:500]}
+        return {"fault": None if lacks_memory else "vendor-error", "reason": reason[:MOST_REASON]}
 
 
 def main(request: str) -> None:
     settings = json.loads(request)
     framework: Any = (Torch if settings["module"] == "torch" else Paddle)(settings["threads"])
     cases = settings["cases"]
-    if settings["preset"]:
-        gpu = next((case["gpu"] for case in cases if case["gpu"] is not None), None)
-        times = time_as_the_guides_do(
-            framework, settings["preset"], cases[0]["task"]["sizes"][0], gpu
-        )
-        send(json.dumps({"guide_seconds": times}))
+    products = [case for case in cases if case["task"]["workload"] == "gemm"]  # These come first.
+    if settings["preset"] and products:
+        try:
+            times = time_as_the_guides_do(framework, settings["preset"], products)
+            send(json.dumps({"guide_seconds": times}))
+        except Exception as error:  # The cases show whether the framework is at fault.
+            send(json.dumps({"guide_error": describe(error)[:MOST_REASON]}))
     for index, case in enumerate(cases):
-        report = {"index": index, "implementation": framework.title}
-        send(json.dumps(report))
-        send(json.dumps({**report, **run_case(framework, case, settings["seconds"])}))
+        report(framework, index)
+        report(framework, index, **run_case(framework, case, settings["seconds"]))
     send("done")
     os._exit(0)  # A framework's shutdown is slow, and says nothing about its speed.

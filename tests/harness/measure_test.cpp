@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include "core/statistics.h"
+#include "harness/benchmark/guides.h"
 #include "harness/benchmark/rows.h"
 #include "harness/benchmark/sampling.h"
 #include "kernels/cpu/backends.h"
@@ -186,6 +188,12 @@ TEST(Rows, ConditionsAverageTheClockAndKeepTheWidestLink) {
   EXPECT_EQ(total->clock_mhz, 1750);
   EXPECT_EQ(total->throttled.at("heat"), 0.25);
   EXPECT_EQ(total->pcie_generation, 4);
+}
+
+TEST(Guides, TheRightTimeIsThatOfAGemm) {
+  const std::vector<Measurement> rows{{.seconds = 2, .rate = 10},
+                                      {.workload = Workload::conv, .seconds = 1, .rate = 99}};
+  EXPECT_EQ(guide_timings(presets[0], 64, {}, "", rows).at(0).correct, 2);
 }
 
 TEST(Sampling, KeepsRawSamplesAndStopsAtAnError) {
