@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "core/lists.h"
+#include "harness/check.h"
 #include "harness/commands.h"
 #include "harness/progress.h"
 #include "harness/survey.h"
@@ -35,15 +34,21 @@ std::vector<EnvironmentSummary> list_environments(const Host& host, const Machin
 
 Result<Record> run_check_all(const Host& host, const Options& options) {
   if (options.python) return Error{"--all looks at every Python, so it does not take --python"};
+  const auto choices = read_check_choices(options);
+  if (!choices) return choices.error();
   auto record = start_record(host, "check", options);
   if (!record) return record;
   const Progress progress("Reading every environment");
+  const Record machine_only = *record;
   record->environments = list_environments(host, *record->machine);
   Options each = options;
   each.is_static = true;
   for (EnvironmentSummary& environment : record->environments) {
-    each.python = environment.interpreter;
-    summarise_environment(run_check(host, each), environment, *record);
+    Record one = machine_only;
+    const Status read = add_named_python(host, environment.interpreter, one);
+    summarise_environment(
+        read ? check_environment(host, each, *choices, std::move(one)) : read.error(), environment,
+        *record);
   }
   conclude_survey(*record);
   return record;

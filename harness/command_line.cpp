@@ -12,9 +12,6 @@ namespace {
 
 constexpr double max_timeout_seconds = 86400;
 
-// The options that take no value.
-const text::Strings switches{"--static", "--all", "--no-redact"};
-
 void add_output(CLI::App& command, Options& options) {
   command
       .add_option("--format", options.output.format,
@@ -173,14 +170,17 @@ CLI::App* add_report(CLI::App& app, Options& options) {
   return report;
 }
 
+bool takes_next_word(const std::string& word) {
+  const text::Strings switches{"--static", "--all", "--no-redact", "--help", "--version"};
+  if (!word.starts_with("--")) return word == "-o";
+  return !text::contains(word, "=") && !has(switches, word);
+}
+
 // The job's words are none of the parser's business. They start after `--` or after our options.
 text::Strings take_watched_command(text::Strings& arguments) {
   auto word = arguments.begin() + 1;
   while (word != arguments.end() && *word != "--" && word->starts_with('-')) {
-    const bool takes_value = word->starts_with("--")
-                                 ? !text::contains(*word, "=") && !has(switches, *word)
-                                 : *word == "-o";
-    word += takes_value && word + 1 != arguments.end() ? 2 : 1;
+    word += takes_next_word(*word) && word + 1 != arguments.end() ? 2 : 1;
   }
   text::Strings command(word + (word != arguments.end() && *word == "--"), arguments.end());
   arguments.erase(word, arguments.end());
@@ -189,7 +189,7 @@ text::Strings take_watched_command(text::Strings& arguments) {
 
 // Puts the command first, so that `gpuvet --static` and `gpuvet -o a.json bench` both work.
 Status put_command_first(text::Strings& arguments) {
-  const text::Strings commands{"check", "deps", "bench", "compare", "watch", "report", "explain"};
+  const text::Strings commands = text::words(text::replace_all(value_names(Command{}), ",", ""));
   const text::Strings about_gpuvet{"-h", "--help", "--version"};
   for (auto word = arguments.begin(); word != arguments.end(); ++word) {
     if (has(commands, *word)) {
@@ -201,9 +201,7 @@ Status put_command_first(text::Strings& arguments) {
       return Error{fmt::format("'{}' is no command; the commands are {}", *word,
                                text::join_with_and(commands))};
     }
-    const bool takes_value = word->starts_with('-') && !has(switches, *word) &&
-                             !has(about_gpuvet, *word) && !text::contains(*word, "=");
-    if (takes_value && word + 1 != arguments.end()) ++word;
+    if (takes_next_word(*word) && word + 1 != arguments.end()) ++word;
   }
   arguments.insert(arguments.begin(), "check");
   return Done{};
@@ -221,17 +219,15 @@ Result<CommandLine> parse_command_line(text::Strings arguments) {
       "Run 'gpuvet COMMAND --help' for a command's options.\n"
       "Exit status: 0 no error, 1 an error was found, 2 bad usage or unreadable input.");
   app.require_subcommand(0, 1);
-  add_check(app, options)->footer("");
-  const CLI::App* deps = add_deps(app, options)->footer("");
-  const CLI::App* bench = add_bench(app, options)->footer("");
-  const CLI::App* compare = add_compare(app, options)->footer("");
-  const CLI::App* watch = add_watch(app, options)->footer("");
-  const CLI::App* report = add_report(app, options)->footer("");
-  const CLI::App* explain = add_explain(app, options)->footer("");
+  for (const auto add :
+       {add_check, add_deps, add_bench, add_compare, add_watch, add_report, add_explain}) {
+    add(app, options)->footer("");
+  }
 
   if (const Status status = put_command_first(arguments); !status) return status.error();
   const std::string command = arguments.front();
-  if (command == "watch") options.watch.command = take_watched_command(arguments);
+  options.command = enum_named<Command>(command).value_or(Command::check);
+  if (options.command == Command::watch) options.watch.command = take_watched_command(arguments);
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
     app.parse(arguments);
@@ -245,12 +241,6 @@ Result<CommandLine> parse_command_line(text::Strings arguments) {
   } catch (const CLI::ParseError& error) {
     return Error{fmt::format("{}; see 'gpuvet {} --help'", error.what(), command)};
   }
-  if (deps->parsed()) options.command = Command::deps;
-  if (explain->parsed()) options.command = Command::explain;
-  if (bench->parsed()) options.command = Command::bench;
-  if (watch->parsed()) options.command = Command::watch;
-  if (compare->parsed()) options.command = Command::compare;
-  if (report->parsed()) options.command = Command::report;
   const double timeout = options.timeout_seconds.value_or(1);
   if (timeout > 0 && timeout <= max_timeout_seconds) return line;
   return Error{fmt::format("--timeout must be above 0 and at most {:g}", max_timeout_seconds)};

@@ -75,16 +75,14 @@ Result<Record> run_compare(const Host& host, const Options& options) {
   if (!threshold) return threshold.error();
   const auto files = record_files(host, options.compare.files);
   if (!files) return files.error();
+  auto runs = load_runs(host, *files);
+  if (!runs) return runs.error();
   for (const std::string& output : options.output.files) {
-    const auto is_it = [&](const RecordFile& file) {
-      return file.named && host.same_file(file.path, output);
-    };
-    if (host.is_file(output) && std::ranges::any_of(*files, is_it)) {
+    const auto is_it = [&](const compare::Run& run) { return host.same_file(run.file, output); };
+    if (host.is_file(output) && std::ranges::any_of(*runs, is_it)) {
       return Error{fmt::format("-o would write over '{}', which is one of the records", output)};
     }
   }
-  auto runs = load_runs(host, *files);
-  if (!runs) return runs.error();
   if (runs->size() < 2) {
     return Error{"compare needs two records or more: gpuvet compare BEFORE.json AFTER.json"};
   }

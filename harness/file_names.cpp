@@ -62,6 +62,8 @@ std::string host_in_file_name(const Host& host) {
 
 }  // namespace
 
+const char* separators_of(const Host& host) { return host.os() == Os::windows ? "\\/" : "/"; }
+
 std::string name_for_this_rank(const Host& host, const std::string& pattern) {
   const RankPlace place = place_among_ranks(host);
   std::string name = pattern;
@@ -70,7 +72,7 @@ std::string name_for_this_rank(const Host& host, const std::string& pattern) {
   const FileKind kind = host.stat(name).kind;
   if (!is_own && kind != FileKind::special && kind != FileKind::folder &&
       !name.starts_with("/dev/std") && !name.starts_with("/dev/fd/")) {
-    const auto start = name.find_last_of(host.os() == Os::windows ? "\\/" : "/") + 1;
+    const auto start = name.find_last_of(separators_of(host)) + 1;
     const auto dot = name.ends_with(".gbench.json") ? name.rfind(".gbench") : name.rfind('.');
     name.insert(dot != std::string::npos && dot >= start ? dot : name.size(), "-rank{rank}");
   }

@@ -1,6 +1,5 @@
 #include "harness/framework_run.h"
 
-#include <chrono>
 #include <span>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "harness/gpu_trials.h"
 #include "harness/progress.h"
 #include "harness/worker.h"
+#include "kernels/host_clock.h"
 #include "platform/temporary_folder.h"
 #include "probes/frameworks/frameworks.h"
 #include "probes/python/worker_script.h"
@@ -17,8 +17,6 @@
 
 namespace gpuvet {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 struct JobNumber {
   int job = 0;
@@ -108,17 +106,17 @@ class Runner {
                               std::string(kind_of(framework->module).adapter)});
     }
     std::size_t current = 0;
-    auto started = Clock::now();
+    HostClock clock;
     const auto on_message = [&](std::string_view message) {
       const auto job =
           static_cast<std::size_t>(json::decode<JobNumber>(message).value_or(JobNumber{}).job);
       auto latest = json::decode<FrameworkRun>(message);
       if (!latest || job >= frameworks.size()) return;
-      if (std::exchange(current, job) != job) started = Clock::now();
+      if (std::exchange(current, job) != job) clock = {};
       FrameworkRun& run = frameworks[job]->run;
       latest->startup_seconds = run.startup_seconds;
       if (run.startup_seconds == 0 && latest->imported()) {
-        latest->startup_seconds = std::chrono::duration<double>(Clock::now() - started).count();
+        latest->startup_seconds = clock.seconds();
       }
       run = *std::move(latest);
     };

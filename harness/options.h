@@ -4,11 +4,12 @@
 #include <optional>
 #include <string>
 
+#include "core/fields.h"
 #include "core/text.h"
 
 namespace gpuvet {
 
-enum class Command { check, deps, bench, watch, explain, compare, report };
+GPUVET_ENUM(Command, check, deps, bench, compare, watch, report, explain)
 
 // Values are as the user typed them; the code that uses them checks them.
 struct OutputOptions {

@@ -30,8 +30,7 @@ std::optional<std::string> obstacle_to_saving(const std::string& file) {
   const FileKind kind = host.stat(file).kind;
   if (kind == FileKind::special) return std::nullopt;
   if (kind == FileKind::folder) return "it is a folder; give -o a file name, such as report.html";
-  const std::string separators = host.os() == Os::windows ? "\\/" : "/";
-  const auto last = file.find_last_of(separators);
+  const auto last = file.find_last_of(separators_of(host));
   const std::string folder = last == std::string::npos ? "." : file.substr(0, last + 1);
   const FileKind folder_kind = host.stat(folder).kind;
   if (folder_kind != FileKind::folder && folder_kind != FileKind::forbidden) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/lists.h"
+#include "harness/file_names.h"
 #include "platform/console.h"
 #include "platform/named_pipe.h"
 #include "probes/system/windows_variables.h"
@@ -52,8 +53,6 @@ bool matches_wildcard(std::string_view pattern, std::string_view name) {
   }
   return pattern.find_first_not_of('*', at) == std::string_view::npos;
 }
-
-const char* separators_of(const Host& host) { return host.os() == Os::windows ? "\\/" : "/"; }
 
 // A wildcard may stand in any part of the path, as in runs/*/bench.json.
 text::Strings expand_wildcards(const Host& host, const std::string& pattern, std::size_t from = 0) {

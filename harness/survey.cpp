@@ -39,6 +39,13 @@ void list_driver_library(const DriverLibrary& driver, std::vector<Library>& libr
   libraries.push_back(std::move(library));
 }
 
+Status add_python(const Host& host, const Interpreter& interpreter, Record& record) {
+  auto python = read_environment(host, interpreter);
+  if (!python) return python.error();
+  record.python = std::move(*python);
+  return Done{};
+}
+
 }  // namespace
 
 Record blank_record(const std::string& command) {
@@ -48,14 +55,17 @@ Record blank_record(const std::string& command) {
 Result<Record> start_record(const Host& host, const std::string& command, const Options& options) {
   Record record = blank_record(command);
   if (options.python) {
-    const auto interpreter = named_interpreter(host, *options.python);
-    auto python = interpreter ? read_environment(host, *interpreter) : interpreter.error();
-    if (!python) return Error{"--python: " + python.error().message};
-    record.python = std::move(*python);
+    const Status read = add_named_python(host, *options.python, record);
+    if (!read) return Error{"--python: " + read.error().message};
   }
   record.machine = probe_machine(host, detect_cpu());
   record.machine->root = options.root.value_or("");
   return record;
+}
+
+Status add_named_python(const Host& host, const std::string& name, Record& record) {
+  const auto interpreter = named_interpreter(host, name);
+  return interpreter ? add_python(host, *interpreter, record) : interpreter.error();
 }
 
 Status add_active_python(const Host& host, Record& record) {
@@ -63,10 +73,7 @@ Status add_active_python(const Host& host, Record& record) {
   const auto interpreter = active_interpreter(host);
   if (!interpreter) return interpreter.error();
   if (!*interpreter) return Done{};
-  auto python = read_environment(host, **interpreter);
-  if (!python) return python.error();
-  record.python = std::move(*python);
-  return Done{};
+  return add_python(host, **interpreter, record);
 }
 
 void survey_files(const Host& host, const text::Strings& imports, Record& record) {

@@ -14,6 +14,9 @@ Record blank_record(const std::string& command);
 // A record with its heading, the machine and, where --python names one, the environment.
 Result<Record> start_record(const Host& host, const std::string& command, const Options& options);
 
+// Reads the environment of an interpreter or a folder.
+Status add_named_python(const Host& host, const std::string& name, Record& record);
+
 // Reads the active environment, unless the record has one. No Python at all is no error.
 Status add_active_python(const Host& host, Record& record);
 

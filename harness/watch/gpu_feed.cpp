@@ -36,8 +36,7 @@ template <class Action>
 }
 
 std::string why_it_ended(const WorkerRun& run) {
-  const std::string_view words = text::trim(run.errors);
-  const std::string_view last = words.substr(words.rfind('\n') + 1);
+  const std::string_view last = last_words(run);
   return fmt::format("the process that asks NVML {}{}{}", run.ending, last.empty() ? "" : ": ",
                      last);
 }

@@ -14,6 +14,7 @@
 #include "harness/survey.h"
 #include "harness/watch/gpu_feed.h"
 #include "harness/watch/recorder.h"
+#include "kernels/host_clock.h"
 #include "platform/console.h"
 #include "platform/job.h"
 #include "probes/rules/job.h"
@@ -23,8 +24,6 @@
 
 namespace gpuvet {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr double default_timeout_seconds = 60;
 // A worker is silent between two samples.
@@ -90,10 +89,7 @@ std::string hint_for(const Host& host, const std::string& word) {
 
 // Samples until the job ends, or the watch does.
 Result<Record> observe(const Host& host, const Options& options, Job& job) {
-  const auto started = Clock::now();
-  const auto elapsed = [&] {
-    return std::chrono::duration<double>(Clock::now() - started).count();
-  };
+  const HostClock clock;
   const JobUsage before = options.watch.pid ? job.usage() : JobUsage{};
   auto record = start_record(host, "watch", options);
   if (!record) return record;
@@ -116,7 +112,7 @@ Result<Record> observe(const Host& host, const Options& options, Job& job) {
   while (!ending && watch.seconds < limit) {
     ending = job.wait(std::min(sample_interval(watch.seconds), limit - watch.seconds + 0.01));
     const JobUsage usage = job.usage();
-    recorder.add(elapsed(), usage, feed ? feed->latest().reading : GpuReading{});
+    recorder.add(clock.seconds(), usage, feed ? feed->latest().reading : GpuReading{});
   }
   watch.exit_status = ending.value_or(JobEnding{}).exit_status;
   watch.signal = ending.value_or(JobEnding{}).signal;
