@@ -78,7 +78,11 @@ Result<Record> run_explain(const Options& options) {
   Record record = blank_record("explain");
   auto& pages = record.explanations = read_pages();
   std::string asked = text::join(options.topic, " ");
-  if (asked == "-") asked = read_standard_input(max_message_bytes + 1);
+  if (asked == "-") {
+    asked = read_standard_input(max_message_bytes + 1);
+    if (text::trim(asked).empty())
+      return Error{"standard input is empty, so there is nothing to explain"};
+  }
   if (asked.size() > max_message_bytes)
     return Error{"the message is longer than " + text::bytes(max_message_bytes)};
   if (options.topic.empty()) {

@@ -204,6 +204,7 @@ class ChoiceReader {
     if (choices_.shape && !has(workloads, Workload::gemm)) {
       complaints_.emplace_back(
           "--size and --preset set the matrices of gemm, and the other workloads have none");
+      if (!choices_.preset.empty()) return;  // It chose backends that the user did not name.
     }
     std::vector<const Suite*> suites;
     text::Strings names;

@@ -31,3 +31,8 @@ def test_compare_writes_over_its_last_result_but_over_no_record_that_it_found(re
     done = gpuvet("compare", records, "-o", "a.json", cwd=tmp_path)
     assert done.status == 2 and "write over" in done.stderr
     assert (tmp_path / "a.json").read_bytes() == RELEASED.read_bytes()
+
+
+def test_explain_says_when_no_message_was_piped_in():
+    done = gpuvet("explain", "-")
+    assert done.status == 2 and "standard input is empty" in done.stderr

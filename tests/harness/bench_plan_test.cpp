@@ -92,6 +92,8 @@ TEST(BenchPlan, RefusesWhatTheWorkloadHasNoUseFor) {
               HasSubstr("set the matrices of gemm"));
   EXPECT_THAT(refusal({.workloads = {"bandwidth"}, .backends = {"onednn"}}),
               HasSubstr("onednn is no backend of bandwidth"));
+  EXPECT_THAT(text::split(refusal({.workloads = {"alloc"}, .preset = "torch-guide"}), "\n"),
+              ElementsAre(HasSubstr("set the matrices of gemm")));
 }
 
 TEST(BenchPlan, SaysInOneRowWhyAJobCannotRun) {
