@@ -179,8 +179,11 @@ Framework described_by_files(const Site& site, std::string module) {
     location = locate_any_module(site, module);
   }
   const std::string top = text::split(module, ".").front();
-  Framework package{.name = module, .module = module, .package = top, .location = location};
-  package.computes = false;
+  Framework package{.name = module,
+                    .module = module,
+                    .package = std::string(kind_of(top).package),
+                    .location = location,
+                    .computes = false};
   if (location.empty() && is_built_in(module)) package.location = site.python->base_interpreter;
   if (location.empty()) return package;
   package.package.clear();

@@ -17,11 +17,14 @@ namespace gpuvet {
 namespace {
 
 Finding not_installed(const RuleContext& context, const Framework& framework) {
+  // A module's name need not be its package's, and a guess could install a stranger's code.
+  const std::string install = framework.package.empty()
+                                  ? "install the package that provides it"
+                                  : "run " + context.commands().install({framework.package});
   return {.id = "package-not-installed",
           .summary = fmt::format("{} is not installed for this Python", framework.module),
           .evidence = {"python: " + context.python->interpreter},
-          .fix = "activate the environment that has it, or run " +
-                 context.commands().install({framework.package})};
+          .fix = "activate the environment that has it, or " + install};
 }
 
 Findings judge_import(const RuleContext& context, const Framework& framework) {

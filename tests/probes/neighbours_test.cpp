@@ -97,6 +97,13 @@ TEST_F(Neighbours, TritonComesWithANightlyPytorchUnderAnotherName) {
   EXPECT_TRUE(record.frameworks.at(1).incidental);
 }
 
+TEST_F(Neighbours, ThePackageOfAnAbsentModuleIsNamedOnlyWhereItIsKnown) {
+  ASSERT_THAT(ids({"cv2"}), testing::ElementsAre("package-not-installed"));
+  EXPECT_THAT(record.findings[0].fix, testing::EndsWith("the package that provides it"));
+  ASSERT_THAT(ids({"paddle.nn"}), testing::ElementsAre("package-not-installed"));
+  EXPECT_THAT(record.findings[0].fix, testing::EndsWith("pip install paddlepaddle-gpu"));
+}
+
 TEST_F(Neighbours, TheCompilerIsTheLastWordOfCxxBeforeItsOptions) {
   add_torch();
   host.add("/opt/g++");
