@@ -5,8 +5,8 @@ import random
 
 import pytest
 from fatbins import dll_with, elf_with, fatbin
-from product import gpuvet, gpuvet_json
-from stand_ins import Venv, on_gpu
+from product import gpuvet, gpuvet_json, refusal
+from stand_ins import Venv, on_gpu, only_error
 
 AMPERE = ("sm_80", "sm_86")
 WITH_PTX = ("sm_75", "compute_75")
@@ -47,11 +47,6 @@ def cpu_torch(tmp_path_factory):
     venv = Venv(tmp_path_factory.mktemp("cpu") / "env").add_torch(cuda=None)
     venv.register("torchvision", "0.20.1+cpu", "absent")
     return venv
-
-
-def only(result, severity="error"):
-    (finding,) = result.findings(severity)
-    return finding
 
 
 def is_silent(result):
@@ -132,9 +127,7 @@ def test_a_gpu_is_named_in_any_usual_way(ampere, name, capability):
     ],
 )
 def test_what_names_no_gpu_or_driver_is_refused(arguments, words):
-    result = gpuvet(*arguments)
-    assert (result.status, result.stdout) == (2, "")
-    assert words in result.stderr
+    assert words in refusal(*arguments)
 
 
 def test_sm_86_code_on_an_sm_89_gpu_and_an_older_minor_driver_are_no_faults(ampere):
@@ -155,7 +148,7 @@ def test_no_gpu_code_is_read_where_no_gpu_is_in_question(ampere):
     ("gpu", "build"), [("RTX 2080", "2.5.1+cu121"), ("RTX 5090", "2.7.1+cu128")]
 )
 def test_a_gpu_that_is_too_old_or_too_new_has_no_kernel_image(ampere, gpu, build):
-    error = only(ampere.check("--gpu", gpu))
+    error = only_error(ampere.check("--gpu", gpu))
     assert (error["id"], error["stops"]) == ("no-kernel-image", ["PyTorch"])
     assert "it has sm_80, sm_86, no PTX" in error["evidence"][0]
     assert f"{ampere.python} -m pip install torch=={build} {INDEX}{build[-5:]}" in error["fix"]
@@ -164,14 +157,14 @@ def test_a_gpu_that_is_too_old_or_too_new_has_no_kernel_image(ampere, gpu, build
 def test_ptx_serves_a_newer_gpu_slowly_if_the_driver_reads_it(with_ptx):
     result = with_ptx.check("--gpu", "H100")
     assert (result.status, result.verdict) == (0, "gpu-expected")
-    assert only(result, "warning")["id"] == "kernels-compiled-at-start"
+    assert result.ids("warning") == ["kernels-compiled-at-start"]
 
-    error = only(with_ptx.check("--gpu", "H100", "--driver", "551.61"))
+    error = only_error(with_ptx.check("--gpu", "H100", "--driver", "551.61"))
     assert error["id"] == "ptx-too-new"
     assert "reads PTX up to 8.4" in "\n".join(error["evidence"])
     assert error["fix"].startswith("update the driver to")
     assert is_silent(with_ptx.check("--gpu", "T4", "--driver", "551.61"))
-    assert only(with_ptx.check("--gpu", "V100"))["id"] == "no-kernel-image"
+    assert only_error(with_ptx.check("--gpu", "V100"))["id"] == "no-kernel-image"
 
 
 def test_suffixes_bind_code_to_a_model_or_a_family(tmp_path):
@@ -186,7 +179,7 @@ def test_suffixes_bind_code_to_a_model_or_a_family(tmp_path):
 def test_a_few_fatbins_for_other_gpus_decide_nothing(tmp_path):
     venv = torch_with(tmp_path, *[fatbin(*AMPERE)] * 40, fatbin(*SPECIFIC, compress="size"))
     assert is_silent(venv.check("--gpu", "8.6"))
-    assert only(venv.check("--gpu", "9.0"))["id"] == "no-kernel-image"
+    assert only_error(venv.check("--gpu", "9.0"))["id"] == "no-kernel-image"
 
 
 def test_cudnn_is_judged_too_and_needs_only_some_kernels_for_each_gpu(tmp_path):
@@ -195,7 +188,7 @@ def test_cudnn_is_judged_too_and_needs_only_some_kernels_for_each_gpu(tmp_path):
     elf_with(ops, *[fatbin(*AMPERE)] * 40, fatbin(*WITH_PTX))
     assert is_silent(venv.check("--gpu", "T4"))
     elf_with(ops, fatbin(*AMPERE))
-    error = only(venv.check("--gpu", "T4"))
+    error = only_error(venv.check("--gpu", "T4"))
     assert error["summary"] == "cuDNN 9.1.0.70 has no code for T4 (sm_75)"
 
 
@@ -216,14 +209,14 @@ def test_a_toolkits_library_without_code_is_never_to_be_overwritten(tmp_path):
 
     assert with_cublas(11, WITH_PTX).ids("error") == []
 
-    error = only(with_cublas(13, AMPERE))
+    error = only_error(with_cublas(13, AMPERE))
     assert error["summary"].startswith("Paddle is built for CUDA 11.8 but gets cuBLAS 13")
     assert (
         error["fix"]
         == "install cuBLAS 11 for CUDA 11, and put their folder first in LD_LIBRARY_PATH"
     )
 
-    fix = only(with_cublas(11, AMPERE))["fix"]
+    fix = only_error(with_cublas(11, AMPERE))["fix"]
     assert "install a release of cuBLAS that supports T4 (sm_75) in a folder of its own" in fix
 
 
@@ -248,7 +241,7 @@ def test_a_library_that_few_operations_need_is_a_note(tmp_path):
 
 def test_a_cuda_that_dropped_the_gpu_is_named(tmp_path):
     venv = torch_with(tmp_path, fatbin(*WITH_PTX), cuda="13.0", version="2.9.1")
-    error = only(venv.check("--gpu", "GTX 1080 Ti", "--driver", "551.61"))
+    error = only_error(venv.check("--gpu", "GTX 1080 Ti", "--driver", "551.61"))
     assert error["id"] == "cuda-dropped-gpu"
     assert "torch==2.9.1+cu126" in error["fix"]
 
@@ -262,12 +255,12 @@ def test_a_cuda_that_dropped_the_gpu_is_named(tmp_path):
 )
 def test_a_driver_must_support_the_gpu(tmp_path, gpu, driver, finding):
     venv = Venv(tmp_path / "env")
-    assert only(venv.check("--gpu", gpu, "--driver", driver))["id"] == finding
+    assert only_error(venv.check("--gpu", gpu, "--driver", driver))["id"] == finding
     assert is_silent(venv.check("--gpu", gpu, "--driver", "581.29"))
 
 
 def test_an_old_driver_gets_the_same_release_for_an_older_cuda(with_ptx):
-    error = only(with_ptx.check("--gpu", "A100", "--driver", "470.256.02"))
+    error = only_error(with_ptx.check("--gpu", "A100", "--driver", "470.256.02"))
     assert error["id"] == "driver-too-old"
     assert "update the driver to 525.60.13 or newer" in error["fix"]
     assert "torch==2.5.1+cu118" in error["fix"]
@@ -291,14 +284,14 @@ def test_what_follows_torch_is_listed_under_its_lack_of_code_and_the_rest_is_not
     for module, file in followers.items():
         add_extension(venv, module, file, fatbin(*AMPERE))
     assert is_silent(venv.check("--gpu", "8.6"))
-    assert only(venv.check("--gpu", "T4"))["stops"] == ["PyTorch", *followers]
+    assert only_error(venv.check("--gpu", "T4"))["stops"] == ["PyTorch", *followers]
 
     add_extension(venv, "torch_scatter", "torch_scatter/_scatter_cuda.so", fatbin(*AMPERE))
     errors = venv.check("--gpu", "T4").findings("error")
     assert [error["stops"][0] for error in errors] == ["PyTorch", "torch_scatter"]
     assert "TORCH_CUDA_ARCH_LIST to 7.5" in errors[1]["fix"]
 
-    error = only(venv.check("--gpu", "8.6", "--driver", "470.256.02"))
+    error = only_error(venv.check("--gpu", "8.6", "--driver", "470.256.02"))
     assert (error["id"], error["stops"][0]) == ("driver-too-old", "PyTorch")
     assert "torch==2.5.1+cu118" in error["fix"]
 
@@ -307,9 +300,9 @@ def test_flash_attention_is_not_to_be_rebuilt_for_a_card_that_it_cannot_use(tmp_
     venv = torch_with(tmp_path, fatbin(*WITH_PTX), fatbin(*AMPERE), fatbin(*SPECIFIC))
     add_extension(venv, "flash_attn", "flash_attn_2_cuda.so", fatbin(*AMPERE))
     assert is_silent(venv.check("--gpu", "8.6"))
-    fix = only(venv.check("--gpu", "T4"))["fix"]
+    fix = only_error(venv.check("--gpu", "T4"))["fix"]
     assert fix.startswith("FlashAttention 2 needs sm_80") and fix.endswith("uninstall flash-attn")
-    fix = only(venv.check("--gpu", "H100"))["fix"]
+    fix = only_error(venv.check("--gpu", "H100"))["fix"]
     assert fix == "install a release of flash-attn that is built for this GPU"
 
 
@@ -321,9 +314,9 @@ def test_every_fix_names_a_driver_that_supports_the_gpu(ampere):
 
 def test_the_newest_release_comes_from_pypi_or_goes_back_for_an_old_gpu(tmp_path):
     venv = Venv(tmp_path / "env").add_torch(cuda=None, version="2.16.0")
-    lines = only(venv.check("--gpu", "RTX 5090", "--driver", "581.29"))["fix"].splitlines()
+    lines = only_error(venv.check("--gpu", "RTX 5090", "--driver", "581.29"))["fix"].splitlines()
     assert lines[1].endswith("uninstall torch") and lines[2].endswith("install torch==2.16.0")
-    assert "torch==2.14.1+cu126" in only(venv.check("--gpu", "GTX 1080"))["fix"]
+    assert "torch==2.14.1+cu126" in only_error(venv.check("--gpu", "GTX 1080"))["fix"]
 
 
 def test_a_real_computation_outranks_the_prediction(ampere):
@@ -340,7 +333,7 @@ def test_a_real_computation_outranks_the_prediction(ampere):
     ],
 )
 def test_a_run_that_lacks_a_kernel_has_that_one_cause(ampere, fault, sm, finding):
-    error = only(ampere.check(env=on_gpu(fault, sm=sm)))
+    error = only_error(ampere.check(env=on_gpu(fault, sm=sm)))
     assert error["id"] == finding
     assert error["evidence"][-1].startswith("confirmed: RuntimeError: CUDA error")
 
@@ -355,14 +348,14 @@ def test_a_run_that_lacks_a_kernel_has_that_one_cause(ampere, fault, sm, finding
     ],
 )
 def test_a_cpu_build_gets_a_build_for_this_gpu_and_driver(cpu_torch, gpu, driver, pins):
-    error = only(cpu_torch.check("--import", "torch", "--gpu", gpu, "--driver", driver))
+    error = only_error(cpu_torch.check("--import", "torch", "--gpu", gpu, "--driver", driver))
     assert error["id"] == "cpu-build"
     assert f"pip install {pins} {INDEX}{pins[-5:]}\n" in error["fix"]
 
 
 def test_a_release_newer_than_the_table_is_sent_to_the_chooser(tmp_path):
     venv = Venv(tmp_path / "env").add_torch(cuda=None, version="9.0.0")
-    fix = only(venv.check("--gpu", "GTX 1080"))["fix"]
+    fix = only_error(venv.check("--gpu", "GTX 1080"))["fix"]
     assert fix.startswith("choose a PyTorch build for CUDA 12.x or older at https://pytorch.org/")
 
 
@@ -389,7 +382,7 @@ def test_conda_is_used_while_its_channel_has_a_build(tmp_path, channel, gpu, end
     text = json.dumps({**package, "files": listed}, indent=2)
     (prefix / "conda-meta/pytorch-2.5.1-cpu_0.json").write_text(text)
 
-    commands = only(gpuvet_json("--python", prefix, "--gpu", gpu))["fix"].splitlines()[1:-1]
+    commands = only_error(gpuvet_json("--python", prefix, "--gpu", gpu))["fix"].splitlines()[1:-1]
 
     assert commands[-1].endswith(ending)
     assert commands[0].startswith(f"conda install -p {prefix}")

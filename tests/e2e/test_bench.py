@@ -7,7 +7,7 @@ from pathlib import Path
 import cpu_libraries
 import environments
 import pytest
-from product import ROOT, gpuvet, gpuvet_json
+from product import ROOT, gpuvet_json, refusal
 
 SMALL = ("--size", "67x129x250", "--seconds", "0.02")
 
@@ -143,10 +143,7 @@ def test_the_variables_of_google_benchmark_have_no_effect(tmp_path):
     ],
 )
 def test_bad_usage_gets_one_message(arguments, message):
-    run = gpuvet("bench", *arguments)
-    assert (run.status, run.stdout) == (2, "")
-    (line,) = run.stderr.splitlines()
-    assert message in line
+    assert message in refusal("bench", *arguments)
 
 
 @pytest.mark.parametrize("kernel", ["avx2", "avx512"])

@@ -54,13 +54,13 @@ def test_each_rate_has_its_samples_rounds_and_control(default_run):
             assert row["stopped"] in ("steady", "time-up") and row["verify_seconds"] > 0
 
 
-def test_each_device_has_a_roof_and_f32_is_set_against_it(default_run):
+def test_each_device_has_a_roof_and_f32_and_f64_are_set_against_it(default_run):
     record = default_run[1]
     assert [roof["device"] for roof in record["roofs"]] == ["cpu", "gpu"]
     for row in record["measurements"]:
         if row["verified"] and row["workload"] == "gemm":
-            has_peak = row["dtype"] == "f32" or row["dtype"] == "f64" and row["share_of_peak"]
-            assert bool(row["share_of_peak"] and row["expected_rate"]) == bool(has_peak)
+            has_peak = row["dtype"] in ("f32", "f64")
+            assert bool(row["share_of_peak"]) == bool(row["expected_rate"]) == has_peak, row
 
 
 @pytest.mark.parametrize("dtype", ["f32", "tf32", "f16", "bf16", "f64"])

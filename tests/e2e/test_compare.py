@@ -6,7 +6,7 @@ import shutil
 import pytest
 import sim
 import slowed_openblas
-from product import ROOT, gpuvet, gpuvet_json
+from product import ROOT, gpuvet, gpuvet_json, refusal
 
 RELEASED = ROOT / "tests/records/0.1.0-bench.json"
 OPENBLAS = ("--backend", "openblas", "--size", 256, "--threads", 1)
@@ -80,7 +80,8 @@ def test_a_driver_that_slows_every_kernel_is_not_hidden_by_the_control(simulated
     assert row["simulated"] and done.record["simulated"]
     assert [cause["name"] for cause in suspects(done)] == ["NVIDIA driver"]
     assert "580.65.06 -> 580.95.05" in gpuvet("compare", simulated, after).stdout
-    assert gpuvet("compare", simulated, after, "--threshold", "20%").status == 0
+    tolerant = gpuvet_json("compare", simulated, after, "--threshold", "20%")
+    assert (tolerant.status, tolerant.record["compared"]["verdict"]) == (0, "same")
 
 
 def test_a_harmless_driver_update_is_listed_and_not_blamed(simulated, tmp_path):
@@ -102,7 +103,7 @@ def test_a_comparison_is_drawn_again_whole(simulated, tmp_path):
     first = gpuvet("compare", simulated, after, "--no-redact", "-o", tmp_path / "result.json")
     again = gpuvet("report", tmp_path / "result.json", "--no-redact")
     assert (again.status, again.stdout) == (1, first.stdout)
-    assert "itself a comparison" in gpuvet("compare", after, tmp_path / "result.json").stderr
+    assert "itself a comparison" in refusal("compare", after, tmp_path / "result.json")
 
 
 def test_released_records_are_inconclusive_and_say_why():
@@ -145,8 +146,7 @@ def test_two_records_of_a_folder_are_taken_by_age(tmp_path):
     ],
 )
 def test_bad_usage_is_named(tmp_path, arguments, message):
-    done = gpuvet("compare", *arguments, cwd=tmp_path)
-    assert (done.status, message in done.stderr) == (2, True), done.stderr
+    assert message in refusal("compare", *arguments, cwd=tmp_path)
 
 
 def test_a_lower_power_limit_is_named(simulated, tmp_path):
@@ -190,7 +190,6 @@ def test_a_row_that_fails_in_every_record_is_listed(tmp_path):
 
 def test_no_record_is_written_over(tmp_path):
     kept = shutil.copy(RELEASED, tmp_path / "before.json")
-    done = gpuvet("compare", kept, RELEASED, "-o", kept)
-    assert done.status == 2 and "write over" in done.stderr
+    assert "write over" in refusal("compare", kept, RELEASED, "-o", kept)
     assert kept.read_bytes() == RELEASED.read_bytes()
-    assert "only rates" in gpuvet("compare", kept, RELEASED, "--format", "gbench").stderr
+    assert "only rates" in refusal("compare", kept, RELEASED, "--format", "gbench")

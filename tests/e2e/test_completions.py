@@ -5,15 +5,14 @@ import re
 import environments
 import help_text
 import pytest
-from product import ROOT, run
+from product import ROOT, run, succeed
 from shells import offered
 
 
 @pytest.fixture(scope="module")
 def share(tmp_path_factory):
     prefix = tmp_path_factory.mktemp("prefix")
-    installed = run("cmake", "--install", ROOT / "build/linux", "--prefix", prefix)
-    assert installed.status == 0, installed.stderr
+    succeed("cmake", "--install", ROOT / "build/linux", "--prefix", prefix)
     return prefix / "share"
 
 

@@ -6,7 +6,7 @@ import cpu_libraries
 import environments
 import pytest
 import sim
-from product import ROOT, gpuvet_json, run
+from product import ROOT, gpuvet_json, run, succeed
 
 QUICK = ("--seconds", "0.02")
 
@@ -22,8 +22,7 @@ def other_onednn(request):
 def test_our_declarations_agree_with_other_releases_of_onednn(other_onednn):
     source = ROOT / "tests/kernels/linux/onednn_declarations.cpp"
     includes = [f"-I{folder}" for folder in (ROOT, other_onednn[1].parent / "include")]
-    done = run("g++", "-std=c++20", "-fsyntax-only", *includes, source)
-    assert done.status == 0, done.stderr
+    succeed("g++", "-std=c++20", "-fsyntax-only", *includes, source)
 
 
 def test_other_releases_of_onednn_are_right_and_are_checked(other_onednn):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from native import files_by_deps, files_by_ldd, library
-from product import gpuvet, gpuvet_json, run
+from product import gpuvet_json, refusal, run
 
 
 def dlopen_error(path, env=None):
@@ -130,6 +130,4 @@ def test_a_bad_dependency_is_a_finding_and_a_bad_argument_is_bad_input(tmp_path)
         ("absent.so", "does not exist"),
         (".", "not a regular file"),
     ]:
-        result = gpuvet("deps", name, cwd=tmp_path, timeout=20)
-        assert (result.status, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-        assert cause in result.stderr
+        assert cause in refusal("deps", name, cwd=tmp_path, timeout=20)

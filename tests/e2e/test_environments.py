@@ -8,7 +8,7 @@ import sys
 import environments
 import pytest
 from native import files_by_deps, files_by_ldd, native_libraries
-from product import gpuvet, gpuvet_json, run
+from product import gpuvet_json, refusal, run
 
 ASK = "import json, sys; print(json.dumps([sys.path[1:], sys.prefix, sys.version.split()[0]]))"
 
@@ -120,6 +120,4 @@ def test_a_wrapper_script_on_path_makes_the_verdict_unknown(tmp_path):
     ],
 )
 def test_bad_usage_gets_one_line_and_status_2(arguments, message):
-    result = gpuvet(*arguments)
-    assert (result.status, result.stdout, result.stderr.count("\n")) == (2, "", 1)
-    assert message in result.stderr
+    assert message in refusal(*arguments)

@@ -5,7 +5,7 @@ import json
 import environments
 import pytest
 import sim
-from product import CACHE, gpuvet, run
+from product import CACHE, gpuvet, succeed
 
 COMPARE = CACHE / "sources/benchmark/tools/compare.py"
 BENCH = ("bench", "gemm", "--backend", "cublas", "--size", "64", "--format", "gbench")
@@ -19,8 +19,7 @@ def saved(file, **settings):
 def compared(before, after):
     python = environments.venv("scipy", "numpy", "scipy") / "bin/python"
     report = before.with_name("difference.json")
-    done = run(python, "-B", COMPARE, "--dump_to_json", report, "benchmarks", before, after)
-    assert done.status == 0, done.stderr
+    succeed(python, "-B", COMPARE, "--dump_to_json", report, "benchmarks", before, after)
     return {row["name"]: row for row in json.loads(report.read_bytes())}
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 import sim
-from product import ROOT, run
+from product import ROOT, succeed
 
 SOURCES = ROOT / "kernels/cuda"
 BUILT = ROOT / "build/linux/kernels"
@@ -22,8 +22,7 @@ SPILLED_BYTES = {75: 0, 80: 0, 86: 0, 89: 0, 90: 0, 100: 32, 120: 0}
 
 def assemble(ptx, architecture, folder):
     ptxas = sim.CUDA_KIT / "bin/ptxas"
-    done = run(ptxas, "-v", f"-arch=sm_{architecture}", ptx, "-o", folder / "out.cubin")
-    assert done.status == 0, done.stderr
+    done = succeed(ptxas, "-v", f"-arch=sm_{architecture}", ptx, "-o", folder / "out.cubin")
     for kernel in KERNELS[ptx.stem]:
         assert f"Compiling entry function '{kernel}'" in done.stderr
     return done.stderr
@@ -71,8 +70,7 @@ def test_the_kept_ptx_is_made_from_the_current_source(module):
 def test_nvcc_compiles_the_kernels(module, tmp_path):
     options = ["-std=c++17", "--cubin", "-arch=sm_86", "--Werror=all-warnings", f"-I{ROOT}"]
     cubin = tmp_path / "out.cubin"
-    done = run(sim.CUDA_KIT / "bin/nvcc", *options, SOURCES / f"{module}.cu", "-o", cubin)
-    assert done.status == 0, done.stdout + done.stderr
+    succeed(sim.CUDA_KIT / "bin/nvcc", *options, SOURCES / f"{module}.cu", "-o", cubin)
     assert all(kernel.encode() in cubin.read_bytes() for kernel in KERNELS[module])
 
 

@@ -11,7 +11,7 @@ import pytest
 import sim
 from fatbins import elf_with
 from native import library
-from product import GPUVET, gpuvet, gpuvet_json, run
+from product import GPUVET, gpuvet, gpuvet_json, refusal, run, succeed
 from stand_ins import Venv
 from wine import dll
 
@@ -63,8 +63,7 @@ def test_an_odd_file_in_any_searched_folder_hangs_nothing(kind, torch_venv, tmp_
     assert "torch" in [framework["module"] for framework in record["frameworks"]]
     assert gpuvet_json("--all", **options).record["environments"]
     assert gpuvet_json("--root", "/", "--python", env_folder, **options).record["frameworks"]
-    refused = gpuvet("deps", odd / "libc10.so", **options)
-    assert refused.status == 2 and "libc10.so" in refused.stderr
+    assert "libc10.so" in refusal("deps", odd / "libc10.so", **options)
 
 
 def test_a_fifo_that_hangs_python_itself_costs_one_timeout(tmp_path):
@@ -99,7 +98,7 @@ def test_nothing_is_run_from_the_working_folder(torch_venv, trapped):
     env = {"PATH": f":{torch_venv.folder}/bin:/usr/bin", "LD_LIBRARY_PATH": ""}
     record = gpuvet_json(env=env, cwd=folder).record
     assert record["frameworks"][0]["run"]["steps"][0]["outcome"] == "passed"
-    gpuvet("watch", "--", "/bin/sleep", "0.3", env=env, cwd=folder)
+    succeed(GPUVET, "watch", "--", "/bin/sleep", "0.3", env=env, cwd=folder)
     assert os.listdir(marks) == []
 
 
@@ -153,12 +152,6 @@ def patched(file, offset, layout, value):
     struct.pack_into(layout, content, offset, value)
     file.write_bytes(content)
     return file
-
-
-def refusal(*arguments):
-    done = gpuvet(*arguments, timeout=PATIENCE)
-    assert (done.status, done.stdout) == (2, ""), done.stdout
-    return done.stderr
 
 
 def test_a_binary_with_too_many_parts_is_refused(tmp_path):

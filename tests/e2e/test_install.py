@@ -10,7 +10,7 @@ from pathlib import Path
 import help_text
 import pytest
 import sim
-from product import CACHE, GPUVET, ROOT, WINE, run
+from product import CACHE, GPUVET, ROOT, WINE, run, succeed
 from stand_ins import Venv, on_gpu
 from wine import WindowsPython, windows_path
 
@@ -30,12 +30,6 @@ def package(pattern):
     found = list((ROOT / "build/packages").glob(pattern))
     assert len(found) == 1, f"no one {pattern}: run ./dev package"
     return found[0]
-
-
-def succeed(*command, **options):
-    done = run(*command, **options)
-    assert done.status == 0, done.stdout + done.stderr
-    return done
 
 
 def assert_licences(folder, expected):
@@ -186,7 +180,7 @@ def test_python_m_leaves_other_requests_as_they_are(tmp_path, venv):
         assert Path(record["python"]["prefix"]).name == "other"
     assert succeed(*module, "--version").stdout == succeed(GPUVET, "--version").stdout
     assert "library-not-found" in succeed(*module, "explain").stdout
-    assert "environments" in run(*module, "--all", "--format", "json").record
+    assert run(*module, "--all", "--format", "json").record["environments"]
     ignored = ["grep", "SigIgn", "/proc/self/status"]
     watched = succeed(*module, "watch", "--", *ignored)
     assert watched.stdout == succeed(GPUVET, "watch", "--", *ignored).stdout

@@ -5,8 +5,8 @@ import shutil
 import pytest
 import sim
 from native import library
-from product import run
-from stand_ins import EXTENSION, Venv, on_gpu
+from product import refusal, run
+from stand_ins import EXTENSION, Venv, on_gpu, only_error
 
 ERROR = "_ZN3c105ErrorC1ENS_14SourceLocationE"
 OLD_STRING = ERROR + "Ss"
@@ -58,12 +58,6 @@ def add_torchvision(venv, version="0.20.1", torch="2.5.1", symbol=OLD_STRING, ne
     needs = [venv.site / "torch/lib/libc10.so", *(default if needs is None else needs)]
     library(venv.site / "torchvision/_C.so", calling(symbol), needs, soname=False)
     venv.register("torchvision", version, "torchvision", [f"torch (=={torch})"])
-
-
-def only_error(result):
-    (error,) = result.findings("error")
-    assert result.status == 1
-    return error
 
 
 def is_silent(result):
@@ -172,10 +166,8 @@ def test_a_crash_in_one_extension_does_not_touch_the_others(venv):
     venv.write("torchaudio/__init__.py", "import os; os.abort()")
     venv.write("torch_geometric/__init__.py", "__version__ = '2.0.4'")
     result = venv.check()
-    assert (only_error(result)["id"], only_error(result)["stops"]) == (
-        "framework-crash",
-        ["torchaudio"],
-    )
+    error = only_error(result)
+    assert (error["id"], error["stops"]) == ("framework-crash", ["torchaudio"])
     assert steps_of(result, "torch_geometric")["version"] == "2.0.4"
     assert steps_of(result, "torchvision")["operator"] == "nms on cpu, result correct"
 
@@ -217,7 +209,7 @@ def test_a_plug_in_is_a_fault_only_where_it_is_imported(any_package):
 
 
 def test_a_bad_name_is_refused_and_an_absent_one_is_an_error(any_package):
-    assert any_package.check("--import", "../mine").status == 2
+    assert "'../mine'" in refusal("--python", any_package.folder, "--import", "../mine")
     assert only_error(any_package.check("--import", "yours"))["id"] == "package-not-installed"
 
 
@@ -249,18 +241,10 @@ def add_tensorflow(venv):
     venv.register("tensorflow", "2.18.0", "tensorflow")
 
 
-def driver_and(folder):
-    """The simulated driver without its cuBLAS, in a folder that may hold more."""
-    folder.mkdir(exist_ok=True)
-    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
-        shutil.copy(sim.LINUX / name, folder)
-    return {"LD_LIBRARY_PATH": folder}
-
-
 def test_libraries_that_tensorflow_opens_by_name_matter_only_on_a_gpu(tmp_path):
     venv = Venv(tmp_path / "env")
     add_tensorflow(venv)
-    env = driver_and(tmp_path / "lib")
+    env = sim.driver_alone(tmp_path / "lib")
     assert is_silent(venv.check("--static"))
     error = only_error(venv.check("--static", *A_GPU, env=env))
     assert "without libcudart.so.12 and libcublas.so.12" in error["summary"]
@@ -282,7 +266,7 @@ def add_onnxruntime(venv, package, provider_needs=None):
 
 def test_onnx_runtime_finds_cuda_only_after_torch(venv, tmp_path):
     add_onnxruntime(venv, "onnxruntime-gpu", [venv.site / "nvidia/cublas/lib/libcublas.so.12"])
-    arguments, env = ("--static", *A_GPU, "--import"), driver_and(tmp_path / "lib")
+    arguments, env = ("--static", *A_GPU, "--import"), sim.driver_alone(tmp_path / "lib")
     (warning,) = venv.check(*arguments, "onnxruntime", env=env).findings("warning")
     assert warning["id"] == "library-not-found" and "libcublas.so.12" in warning["evidence"][0]
     assert warning["fix"] == "call onnxruntime.preload_dlls() before the first session"
@@ -292,7 +276,7 @@ def test_onnx_runtime_finds_cuda_only_after_torch(venv, tmp_path):
 def test_a_framework_that_only_lies_beside_torch_need_not_use_the_gpu(venv, tmp_path):
     add_onnxruntime(venv, "onnxruntime")
     add_tensorflow(venv)
-    arguments, env = ("--static", *A_GPU), driver_and(tmp_path / "lib")
+    arguments, env = ("--static", *A_GPU), sim.driver_alone(tmp_path / "lib")
     result = venv.check(*arguments, env=env)
     assert is_silent(result) and result.verdict == "gpu-expected"
     error = only_error(venv.check(*arguments, "--import", "onnxruntime", env=env))
@@ -310,7 +294,7 @@ def add_triton(venv, version="3.1.0"):
 @pytest.fixture
 def machine(tmp_path):
     """The variables of a machine with a driver, GCC 13 and the CUDA 12.4 toolkit."""
-    env = driver_and(tmp_path / "lib")
+    env = sim.driver_alone(tmp_path / "lib")
     (tmp_path / "lib/libcuda.so").symlink_to("libcuda.so.1")
     (tmp_path / "bin").mkdir()
     for name in ("gcc", "g++", "ninja"):
@@ -447,7 +431,8 @@ def test_caches_go_to_a_folder_that_is_removed_even_after_a_crash(venv, tmp_path
         "import os\ncache = os.environ['TRITON_CACHE_DIR']\nos.makedirs(cache + '/a/b')\n"
         f"print(cache, file=open({str(trace)!r}, 'w'), flush=True)\nos.abort()",
     )
-    assert venv.check("--import", "messy", env={"TMPDIR": temporary}).status == 1
+    crashed = venv.check("--import", "messy", env={"TMPDIR": temporary})
+    assert only_error(crashed)["id"] == "framework-crash"
     assert trace.read_text().startswith(str(temporary))
     assert list(temporary.iterdir()) == []
 

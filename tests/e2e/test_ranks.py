@@ -4,7 +4,7 @@ import json
 import socket
 
 import pytest
-from product import GPUVET, gpuvet, run
+from product import GPUVET, gpuvet, succeed
 
 HOST = socket.gethostname()
 QUICK = ("explain", "gpu-hidden")
@@ -16,8 +16,7 @@ def names(folder):
 
 def mpirun(ranks, *arguments, cwd):
     local = ["--allow-run-as-root", "--oversubscribe", "--mca", "oob_tcp_if_include", "lo"]
-    done = run("mpirun", *local, "-np", ranks, GPUVET, *arguments, cwd=cwd, timeout=120)
-    assert done.status == 0, done.stderr
+    succeed("mpirun", *local, "-np", ranks, GPUVET, *arguments, cwd=cwd, timeout=120)
 
 
 def srun(rank, tasks, nodes):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from native import library
-from product import GPUVET, gpuvet, gpuvet_json, run
+from product import GPUVET, gpuvet, gpuvet_json, refusal, run
 from stand_ins import EXTENSION, Venv, on_gpu, only_error
 
 # A made-up home and PATH, so that this machine's own Pythons and kernels stay out.
@@ -365,8 +365,7 @@ def test_explain_takes_an_id_or_a_pasted_message(asked, first):
 
 
 def test_explain_refuses_what_it_does_not_know_and_reads_a_pipe():
-    result = gpuvet("explain", "no-such-id")
-    assert (result.status, result.stdout) == (2, "")
+    assert "gpuvet explain" in refusal("explain", "no-such-id")
     failing = f"{sys.executable} -c 'import ctypes; ctypes.CDLL(\"libnone.so\")' 2>&1"
     assert "library-not-found" in run("sh", "-c", f"{failing} | {GPUVET} explain -").stdout
 

@@ -6,7 +6,9 @@ from pathlib import Path
 import environments
 import pytest
 import sim
-from product import GPUVET_EXE, ROOT, WINE, gpuvet, gpuvet_json, run
+from product import ROOT, gpuvet, gpuvet_json, run
+from stand_ins import only_error
+from wine import exe_json
 
 needs_no_gpu = pytest.mark.skipif(
     any(Path("/dev").glob("nvidia[0-9]*")), reason="this machine has a GPU"
@@ -51,14 +53,16 @@ def test_the_gpu_works_with_both_rates_and_a_speed_up():
     assert (gpu["pci_address"], gpu["free_bytes"]) == ("0000:1a:00.0", 3840 << 20)
 
 
-def test_the_gpu_works_on_windows():
-    assert_gpu_works(run(WINE, GPUVET_EXE, "check", "--format", "json", env=sim.wine_variables()))
+def test_the_gpu_works_on_windows_and_a_fault_there_is_an_error():
+    assert_gpu_works(exe_json(env=sim.wine_variables()))
+    faulty = exe_json(env=sim.wine_variables(fault="nan", fault_in="cublas"))
+    assert only_error(faulty)["id"] == "nan-result"
 
 
 def test_the_text_report_says_simulated():
-    done = gpuvet("bench", "--backend", "cublas", "--size", "64", env=sim.variables())
+    done = gpuvet("bench", "--backend", "cublas", "--size", "64", env=sim.variables(name="Card"))
     assert done.status == 0
-    assert "simulated" in done.stdout.lower()
+    assert "simulated, not a performance figure" in done.stdout
 
 
 @pytest.mark.parametrize("backend", ["builtin", "cublas"])
@@ -212,7 +216,7 @@ def test_the_run_for_real_gpus_passes_and_saves_its_records(tmp_path):
     "arguments, settings, said",
     [
         (["--simulated"], {"gpus": 0}, "no usable GPU"),
-        (["--simulated"], {"fault": "wrong-value", "fault_in": "builtin"}, "FAIL"),
+        (["--simulated"], {"fault": "wrong-value", "fault_in": "builtin"}, "FAIL  wrong-result"),
         ([], {}, "the GPU is simulated"),
     ],
 )

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import sim
-from product import GPUVET, ROOT, WINE, gpuvet, run, variables
+from product import GPUVET, GPUVET_EXE, ROOT, WINE, gpuvet, run, variables
 from wine import WindowsPython, exe, windows_path
 
 JOB = ROOT / "tests/gpu/job.py"
@@ -250,7 +250,7 @@ def test_the_exe_passes_streams_arguments_and_status_through(tmp_path):
     python = WindowsPython(tmp_path / "python")
     code = "import sys; print(ascii([input(), *sys.argv[1:]])); sys.exit(42)"
     words = ['a "b" c', "", "d\\", "--help", "é中"]
-    command = [WINE, ROOT / "build/windows/gpuvet.exe", "watch", "python", "-B", "-c", code, *words]
+    command = [WINE, GPUVET_EXE, "watch", "python", "-B", "-c", code, *words]
     env = variables({"WINEPATH": windows_path(python.folder), "LC_ALL": "C.UTF-8"})
     done = subprocess.run(command, input="typed\n", capture_output=True, text=True, env=env)
     assert (done.returncode, done.stdout) == (42, ascii(["typed", *words]) + "\n"), done.stderr

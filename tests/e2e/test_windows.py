@@ -9,9 +9,8 @@ import subprocess
 
 import environments
 import pytest
-import sim
-from product import GPUVET_EXE, ROOT, WINE, gpuvet, gpuvet_json, run, variables
-from wine import WindowsPython, dll, exe, exe_json, windows_path
+from product import GPUVET_EXE, ROOT, WINE, gpuvet, gpuvet_json, refusal, run, variables
+from wine import WindowsPython, dll, exe, windows_path
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -189,17 +188,7 @@ def test_bad_windows_input_gets_one_clear_message(tmp_path):
     for refused in (gpuvet("deps", tmp_path / "损坏.dll"), exe("deps", tmp_path / "损坏.dll")):
         assert refused.status == 2
         assert "损坏.dll cannot be loaded: it is cut short" in refused.stderr
-    refused = gpuvet("--root", tmp_path / "whole.dll")
-    assert (refused.status, "is not a folder" in refused.stderr) == (2, True)
-
-
-def test_the_simulated_dlls_give_gpu_works_and_a_fault_gives_an_error():
-    checked = exe_json(env=sim.wine_variables())
-
-    assert (checked.verdict, checked.record["simulated"]) == ("gpu-works", True)
-    on_gpu = {m["backend"] for m in checked.record["measurements"] if m["verified"]}
-    assert {"builtin", "cublas"} <= on_gpu
-    assert exe_json(env=sim.wine_variables(fault="nan")).verdict == "broken"
+    assert "is not a folder" in refusal("--root", tmp_path / "whole.dll")
 
 
 def test_the_machine_is_read_and_fixes_follow_the_shell():

@@ -68,16 +68,8 @@ def test_a_type_that_is_not_measured_is_skipped_with_the_reason(framework):
 
 def test_a_large_result_is_checked_in_pieces(framework, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SPOIL.format(module=framework[0]))
-    options = (
-        "--size",
-        "900x3000x800",
-        "--seconds",
-        0.01,
-        "--backend",
-        framework[0],
-        "--python",
-        framework[1],
-    )
+    module, python = framework
+    options = ("--size", "900x3000x800", "--seconds", 0.01, "--backend", module, "--python", python)
     for error, ids in (("0", []), ("1", ["wrong-result"])):
         env = {"PYTHONPATH": tmp_path, "SPOILED": "matmul", "ERROR": error}
         assert gpuvet_json("bench", *options, env=env).ids("error") == ids

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from environments import micromamba, pip_install
-from product import gpuvet_json, run, variables
+from product import gpuvet_json, run, succeed, variables
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_twin_packages_before_and_after_one_is_removed(venv):
     assert "CUDA" in python(venv, providers).stdout
 
     pip_install(venv, "--no-compile", "onnxruntime==1.19.2")
-    run(venv / "bin/python", "-m", "pip", "uninstall", "-y", "onnxruntime")
+    succeed(venv / "bin/python", "-m", "pip", "uninstall", "-y", "onnxruntime")
     assert python(venv, providers).status == 1
     mend(venv, "onnxruntime", "package-files-missing")
     assert "CUDA" in python(venv, providers).stdout

@@ -1,8 +1,7 @@
 """Real packages of versions that do not fit each other. The first error must be the true cause."""
 
-import environments
 import pytest
-from environments import add_alone, pip_install
+from environments import add_alone, pip_install, windows_wheels
 from product import gpuvet_json, run
 from real_environments import linked_copy
 from wine import WindowsPython, link_tree
@@ -89,10 +88,8 @@ def test_the_first_error_is_the_cause(scratch, case):
 )
 def test_torchvision_for_windows_is_judged_with_torch_loaded(scratch, version, errors):
     python = WindowsPython(scratch / "python")
-    platform = ["--platform", "win_amd64", "--python-version", "3.10"]
     for name, release in {"torch": "2.4.1", "torchvision": version}.items():
-        wheels = environments.wheels(f"win-{name}-{release}", *platform, f"{name}=={release}")
-        link_tree(wheels, python.site)
+        link_tree(windows_wheels(f"{name}-{release}", f"{name}=={release}"), python.site)
 
     result = gpuvet_json("--python", python.folder, "--import", "torchvision")
 

@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from environments import wheels
-from product import gpuvet_json, run
+from environments import wheels, windows_wheels
+from product import gpuvet_json, run, succeed
 from real_environments import installed
 
 
 def windows_cublas():
-    return wheels("win-cublas-11", "--platform", "win_amd64", "nvidia-cublas-cu11==11.11.3.6")
+    return windows_wheels("cublas-11", "nvidia-cublas-cu11==11.11.3.6")
 
 
 def cuobjdump(name):
@@ -28,8 +28,8 @@ def listed_by_cuobjdump(name, path):
 def section_as_elf(dll, folder):
     """Linux's cuobjdump does not open a DLL, so binutils move the section into an ELF file."""
     raw, elf = folder / "section.bin", folder / "section.o"
-    run("x86_64-w64-mingw32-objcopy", "-O", "binary", "-j", ".nv_fatb", dll, raw)
-    run("objcopy", "-Ibinary", "-Oelf64-x86-64", "--rename-section=.data=.nv_fatbin", raw, elf)
+    succeed("x86_64-w64-mingw32-objcopy", "-O", "binary", "-j", ".nv_fatb", dll, raw)
+    succeed("objcopy", "-Ibinary", "-Oelf64-x86-64", "--rename-section=.data=.nv_fatbin", raw, elf)
     return elf
 
 

@@ -3,8 +3,8 @@
 import environments
 import pytest
 import sim
-from product import ROOT, gpuvet_json, run
-from real_environments import installed
+from product import ROOT, gpuvet_json, succeed
+from real_environments import cublas_11, installed
 
 ENVIRONMENTS = {10: "conda-torch-1.10", 12: "conda-torch-2.5", 13: "pip-torch"}
 
@@ -12,10 +12,7 @@ ENVIRONMENTS = {10: "conda-torch-1.10", 12: "conda-torch-2.5", 13: "pip-torch"}
 @pytest.fixture(params=[10, 11, 12, 13])
 def cublas(request):
     major = request.param
-    if major in ENVIRONMENTS:
-        folder = installed(ENVIRONMENTS[major])
-    else:
-        folder = environments.wheels("cublas-11", "nvidia-cublas-cu11==11.10.3.66")
+    folder = cublas_11() if major == 11 else installed(ENVIRONMENTS[major])
     return major, next(folder.rglob(f"libcublas.so.{major}"))
 
 
@@ -25,9 +22,7 @@ def test_it_has_our_symbols(cublas):
 
 def test_it_loads_tells_its_version_and_refuses_a_simulated_gpu(cublas, tmp_path):
     major, library = cublas
-    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
-        (tmp_path / name).symlink_to(sim.LINUX / name)
-    env = {"LD_LIBRARY_PATH": f"{tmp_path}:{library.parent}"}
+    env = sim.driver_alone(tmp_path, library.parent)
     python = environments.venv("empty")
     done = gpuvet_json("bench", "--backend", "cublas", "--size", "64", "--python", python, env=env)
     (row,) = done.record["measurements"]
@@ -40,12 +35,11 @@ def test_it_loads_tells_its_version_and_refuses_a_simulated_gpu(cublas, tmp_path
 @pytest.mark.parametrize("major", [11, 12])
 def test_our_declarations_are_those_of_its_header(major):
     if major == 11:
-        folder = environments.wheels("cublas-11", "nvidia-cublas-cu11==11.10.3.66")
+        folder = cublas_11()
     else:
         folder = environments.conda("cublas-12-headers", "--no-deps", "libcublas-dev=12")
     header = next(folder.rglob("cublas_api.h"))
     assert f"#define CUBLAS_VER_MAJOR {major}" in header.read_text()
     folders = ["-I", ROOT, "-isystem", header.parent, "-isystem", sim.CUDA_KIT / "include"]
     source = ROOT / "tests/vendor/cublas_declarations.cpp"
-    done = run("g++", "-std=c++20", "-fsyntax-only", *folders, source)
-    assert done.status == 0, done.stderr
+    succeed("g++", "-std=c++20", "-fsyntax-only", *folders, source)

@@ -3,11 +3,11 @@
 import environments
 import pytest
 import sim
-from product import ROOT, gpuvet_json, run
-from real_environments import HEALTHY
+from product import ROOT, gpuvet_json, succeed
+from real_environments import cublas_11, installed
 
 
-def installed(major):
+def folders_of(major):
     """The folders of that cuDNN and of the cuBLAS that it needs."""
     if major == 7:
         return [
@@ -18,9 +18,9 @@ def installed(major):
     if major == 8:
         return [
             environments.wheels("cudnn-8", "nvidia-cudnn-cu11==8.5.0.96") / "nvidia/cudnn",
-            environments.wheels("cublas-11", "nvidia-cublas-cu11==11.10.3.66") / "nvidia/cublas",
+            cublas_11(),
         ]
-    return [HEALTHY["conda-torch-2.5"]("conda-torch-2.5")]
+    return [installed("conda-torch-2.5")]
 
 
 @pytest.fixture(params=[7, 8, 9])
@@ -29,12 +29,12 @@ def major(request):
 
 
 def library(major):
-    return installed(major)[0] / f"lib/libcudnn.so.{major}"
+    return folders_of(major)[0] / f"lib/libcudnn.so.{major}"
 
 
 def search_path(major):
     """cuDNN 8 does not load without a driver's library."""
-    folders = [sim.real_driver().parent, *(folder / "lib" for folder in installed(major))]
+    folders = [sim.real_driver().parent, *(folder / "lib" for folder in folders_of(major))]
     return ":".join(map(str, folders))
 
 
@@ -43,36 +43,30 @@ def test_it_has_our_symbols(major):
 
 
 def test_its_header_agrees_with_our_declarations(major, tmp_path):
-    for header in (installed(major)[0] / "include").glob("cudnn*.h"):
+    for header in (folders_of(major)[0] / "include").glob("cudnn*.h"):
         (tmp_path / header.name).symlink_to(header)
     source = tmp_path / "check.cpp"
     source.write_text(
         f'#include "tests/vendor/cudnn_declarations.cpp"\nstatic_assert(CUDNN_MAJOR == {major});\n'
     )
     includes = [f"-I{folder}" for folder in (ROOT, tmp_path, sim.CUDA_KIT / "include")]
-    done = run("g++", "-std=c++20", "-fsyntax-only", *includes, source)
-    assert done.status == 0, done.stderr
+    succeed("g++", "-std=c++20", "-fsyntax-only", *includes, source)
 
 
 def test_it_takes_the_descriptors_of_every_task(major, tmp_path):
     report = tmp_path / "report.xml"
-    done = run(
+    succeed(
         ROOT / "build/linux/tests/kernels_tests",
         *("--gtest_filter=RealCudnn.*", f"--gtest_output=xml:{report}"),
         env={"GPUVET_TEST_CUDNN": library(major), "LD_LIBRARY_PATH": search_path(major)},
     )
-    assert done.status == 0, done.stdout + done.stderr
     assert f'name="version" value="{major}.' in report.read_text()
 
 
 def test_a_cudnn_that_cannot_load_its_parts_is_passed_over(tmp_path):
     """cuDNN 8 needs cuBLAS 11, and aborts without it."""
-    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
-        (tmp_path / name).symlink_to(sim.LINUX / name)
-    lonely = next(
-        environments.wheels("cudnn-8", "nvidia-cudnn-cu11==8.5.0.96").rglob("libcudnn.so.8")
-    )
-    env = {"LD_LIBRARY_PATH": f"{tmp_path}:{lonely.parent}"}
+    lonely = library(8)
+    env = sim.driver_alone(tmp_path, lonely.parent)
     options = ("--backend", "cudnn", "--seconds", 0.02, "--python", environments.venv("empty"))
     done = gpuvet_json("bench", *options, env=env)
     (row,) = done.record["measurements"]

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from product import ROOT, run
+from product import ROOT, run, succeed
 from stand_ins import Venv, on_gpu
 
 
@@ -12,9 +12,8 @@ def test_pip_installs_from_git(tmp_path):
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").stdout.strip()
     pip = [sys.executable, "-m", "pip", "--python", venv.python]
 
-    installed = run(*pip, "install", f"git+{ROOT.as_uri()}@{commit}", timeout=7200)
+    succeed(*pip, "install", f"git+{ROOT.as_uri()}@{commit}", timeout=7200)
 
-    assert installed.status == 0, installed.stdout + installed.stderr
     checked = run(venv.python, "-m", "gpuvet", "--format", "json", env=on_gpu(), cwd=tmp_path)
     assert (checked.status, checked.verdict) == (0, "gpu-works")
     assert Path(checked.record["python"]["prefix"]).name == "venv"

@@ -25,8 +25,7 @@ WHEELS = {
 
 
 def wheels(name):
-    platform = ["--platform", "win_amd64", "--python-version", "3.10"]
-    return environments.wheels(f"win-{name}", *platform, *WHEELS[name])
+    return environments.windows_wheels(name, *WHEELS[name])
 
 
 def python_with(folder, *names):

@@ -1,5 +1,6 @@
 """Real environments, installed once into the cache."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -11,12 +12,15 @@ from product import CACHE
 
 def _once(name, install):
     folder = CACHE / "envs" / name
-    if not (folder / ".complete").exists():
-        print(f"installing the environment {name} into {folder}", file=sys.stderr)
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        install(folder)
-        (folder / ".complete").touch()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # Checkouts share the cache, and one must not remove what another is installing.
+    with open(f"{folder}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / ".complete").exists():
+            print(f"installing the environment {name} into {folder}", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            install(folder)
+            (folder / ".complete").touch()
     return folder
 
 
@@ -88,3 +92,9 @@ def wheels(name, *arguments):
         subprocess.run([*pip, *options, *arguments], check=True)
 
     return _once(name, install)
+
+
+def windows_wheels(name, *requirements):
+    return wheels(
+        f"win-{name}", "--platform", "win_amd64", "--python-version", "3.10", *requirements
+    )

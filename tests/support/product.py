@@ -58,8 +58,21 @@ def run(*command, env=None, cwd=None, timeout=600):
     return Run(done.returncode, done.stdout, done.stderr)
 
 
+def succeed(*command, **options):
+    done = run(*command, **options)
+    assert done.status == 0, done.stdout + done.stderr
+    return done
+
+
 def gpuvet(*arguments, **options):
     return run(GPUVET, *arguments, **options)
+
+
+def refusal(*arguments, timeout=120, **options):
+    """The one line with which gpuvet refuses these arguments."""
+    done = gpuvet(*arguments, timeout=timeout, **options)
+    assert (done.status, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
+    return done.stderr
 
 
 def gpuvet_json(*arguments, **options):

@@ -2,8 +2,9 @@
 
 import os
 import subprocess
+from pathlib import Path
 
-from environments import conda, layer, venv
+from environments import conda, layer, venv, wheels
 
 # conda's CUDA libraries serve a PyTorch wheel too, and environments share their files.
 FOR_TORCH_WHEELS = [
@@ -63,8 +64,12 @@ HEALTHY = {
 }
 
 
-def installed(name):
+def installed(name: str) -> Path:
     return HEALTHY[name](name)
+
+
+def cublas_11():
+    return wheels("cublas-11", "nvidia-cublas-cu11==11.10.3.66") / "nvidia/cublas"
 
 
 def linked_copy(name, folder):

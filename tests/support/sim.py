@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -25,6 +26,14 @@ def _settings(settings):
 def variables(**settings):
     """Puts the stand-ins first in the library search. fault="nan" sets GPUVET_SIM_FAULT."""
     return {"LD_LIBRARY_PATH": _built(LINUX / "libcuda.so.1"), **_settings(settings)}
+
+
+def driver_alone(folder, *later):
+    """Copies the driver into `folder` without cuBLAS and cuDNN. The `later` folders follow it."""
+    folder.mkdir(exist_ok=True)
+    for name in ("libcuda.so.1", "libnvidia-ml.so.1"):
+        shutil.copy(_built(LINUX / name) / name, folder)
+    return {"LD_LIBRARY_PATH": ":".join(map(str, (folder, *later)))}
 
 
 def wine_variables(**settings):

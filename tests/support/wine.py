@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import environments
-from product import GPUVET_EXE, WINE, run
+from product import GPUVET_EXE, WINE, run, succeed
 
 
 def windows_path(path):
@@ -72,8 +72,7 @@ class WindowsPython:
         self.site = folder / "Lib/site-packages"
 
     def make_venv(self, folder):
-        made = run(WINE, self.program, "-m", "venv", "--without-pip", windows_path(folder))
-        assert made.status == 0, made.stderr
+        succeed(WINE, self.program, "-m", "venv", "--without-pip", windows_path(folder))
         self.folder = folder
         self.program = folder / "Scripts/python.exe"
         self.site = folder / "Lib/site-packages"
