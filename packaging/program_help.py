@@ -13,7 +13,7 @@ FILE_NAMES = {"FILE", "PATH", "RECORD"}
 
 @dataclass
 class Parameter:
-    flags: List[str]  # None for a positional one.
+    flags: List[str]  # Empty for a positional one.
     value: str  # Its name in the help, such as FILE; empty for a switch.
     description: str
     choices: List[str]

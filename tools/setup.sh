@@ -120,7 +120,7 @@ need_linters() {
 
 need_test_tools() {
   need_packages wine wine64 libdnnl-dev libopenblas-pthread-dev libsimde-dev openmpi-bin chromium \
-    strace fish zsh mandoc patchelf libfmt-dev libbenchmark-dev
+    strace procps python3-dev fish zsh mandoc patchelf libfmt-dev libbenchmark-dev
 }
 
 # NVIDIA's headers, nvcc and ptxas, for tests only: links into a CUDA 13 toolkit where there is one,
