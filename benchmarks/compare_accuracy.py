@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any, Dict, Iterable, List, Tuple
+from typing import Iterable, List, Tuple
 
 import slowed_openblas
 from product import GPUVET
@@ -35,31 +35,25 @@ def take_records(folder: Path, trials: int, bench: List[str], seconds: float) ->
         subprocess.run(command, env=env, capture_output=True, check=True)
 
 
-def judged(before: Path, after: Path, threshold: str) -> Dict[str, Any]:
+def verdicts(before: Path, after: Path, slowed: bool, threshold: str) -> List[str]:
+    """A slowdown counts only in a row of OpenBLAS; any changed row of a twin is a false alarm."""
     command = [str(GPUVET), "compare", str(before), str(after), "--threshold", threshold]
     done = subprocess.run([*command, "--format", "json"], capture_output=True)
-    record: Dict[str, Any] = json.loads(done.stdout)
-    return record
+    rows = json.loads(done.stdout)["comparisons"]
+    return [row["verdict"] for row in rows if not slowed or row["backend"] == "openblas"]
 
 
-def outcome(record: Dict[str, Any], slowed: bool) -> str:
-    """A slowdown counts only in a row of OpenBLAS; any changed row of a twin is a false alarm."""
-    rows = [row for row in record["comparisons"] if not slowed or row["backend"] == "openblas"]
-    verdicts = {row["verdict"] for row in rows}
-    return next(word for word in ("slower", "faster", "inconclusive", "same") if word in verdicts)
+def outcome(rows: List[str]) -> str:
+    found = (word for word in ("slower", "faster", "inconclusive", "same") if word in rows)
+    return next(found, "not compared")
 
 
 def show(title: str, pairs: Iterable[Tuple[Path, Path]], slowed: bool, threshold: str) -> None:
-    records = [judged(*pair, threshold) for pair in pairs if all(file.exists() for file in pair)]
-    counts = Counter(outcome(record, slowed) for record in records)
-    rows = Counter(
-        row["verdict"]
-        for record in records
-        for row in record["comparisons"]
-        if not slowed or row["backend"] == "openblas"
-    )
+    judged = [verdicts(*pair, slowed, threshold) for pair in pairs if all(map(Path.exists, pair))]
+    counts = Counter(map(outcome, judged))
+    rows = Counter(itertools.chain(*judged))
     hits = counts["slower"] if slowed else counts["slower"] + counts["faster"]
-    print(f"{title:<34}{hits:>4} of {len(records):<4}{'caught' if slowed else 'false alarms':<14}")
+    print(f"{title:<36}{hits:>4} of {len(judged):<4}{'caught' if slowed else 'false alarms':<14}")
     print(f"    pairs {dict(counts.most_common())}, rows {dict(rows.most_common())}")
 
 
@@ -73,7 +67,7 @@ def judge_all(folder: Path, trials: int) -> None:
     plain = [file for pair in pairs("again") for file in pair]
     far_apart = list(zip(plain, plain[len(plain) // 2 :]))
     show("identical (target: at most 1 in 20)", pairs("again"), False, "5%")
-    show("identical, half the session apart", far_apart, False, "5%")
+    show("identical, far apart in time", far_apart, False, "5%")
     show("15% slower (target: 18 in 20)", pairs("slow15"), True, "5%")
     # A slowdown that equals the threshold measures below it half of the time.
     show("5% slower", pairs("slow5"), True, "5%")

@@ -2,14 +2,15 @@
 
 import argparse
 import json
-import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Dict, Tuple
+from typing import Any, Dict
 
+from cost import cost
 from product import GPUVET
 
 NOISE = 0.02
@@ -36,17 +37,6 @@ def write_fleet(record: Dict[str, Any], folder: Path, count: int) -> Path:
     return folder / f"node{slow:04}.json"
 
 
-def compare(folder: Path) -> Tuple[Dict[str, Any], float, float]:
-    """The record, the seconds and the peak resident megabytes."""
-    start = time.perf_counter()
-    command = [str(GPUVET), "compare", str(folder), "--format", "json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
-        assert child.stdout
-        output = child.stdout.read()
-        usage = os.wait4(child.pid, 0)[2]
-    return json.loads(output), time.perf_counter() - start, usage.ru_maxrss / 1000
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", type=Path, help="the record to copy (default: run `bench`)")
@@ -58,20 +48,20 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             slow = write_fleet(record, folder, count)
-            result, seconds, megabytes = compare(folder)
-            start = time.perf_counter()
+            ours = cost(GPUVET, "compare", folder, "--format", "json", allow=1)
             size = sum(file.stat().st_size for file in folder.iterdir())
+            start = time.perf_counter()
             for file in folder.iterdir():
                 json.loads(file.read_bytes())
             peer = time.perf_counter() - start
-        named = [
-            Path(one["file"]).name for one in result["compared"]["records"] if one["slower_rows"]
-        ]
+        records = json.loads(ours.stdout)["compared"]["records"]
+        named = [Path(one["file"]).name for one in records if one["slower_rows"]]
+        if named != [slow.name]:
+            sys.exit(f"of {count} records, {slow.name} is slow, and compare named {named}")
         print(
-            f"{count:>5} records, {size / 1e6:.0f} MB: {seconds:.2f} s, "
-            f"{megabytes:.0f} MB resident; "
-            f"json.load alone takes {peer / seconds:.2f}x as long; "
-            f"{'found the slow one alone' if named == [slow.name] else f'WRONG: named {named}'}"
+            f"{count:>5} records, {size / 1e6:.0f} MB: {ours.seconds:.2f} s, "
+            f"{ours.megabytes:.0f} MB resident; "
+            f"json.load alone takes {peer / ours.seconds:.2f}x as long"
         )
 
 

@@ -1,15 +1,14 @@
 """Time and memory of `check --static` at the usual and at ten times the usual size."""
 
 import json
-import resource
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, List, Tuple
+from typing import Any, Tuple
 
 import native
-from product import GPUVET, variables
+from cost import cost
+from product import GPUVET
 from stand_ins import EXTENSION, Venv
 
 library: Any = native.library  # The tests' helpers have no annotations.
@@ -44,28 +43,18 @@ def add_libraries(venv: Any, count: int) -> None:
     venv.register("torch", "2.5.1+cpu", "torch")
 
 
-def cost(folder: Path, *options: Any) -> Tuple[float, float]:
-    """The least CPU time in seconds, and the peak resident memory in MB."""
-    # A child of this process would count this process's memory as its own.
-    timed = ["time", "-f", "%M", GPUVET, "--static", "--python", folder, *options]
-    seconds: List[float] = []
-    for _ in range(ROUNDS):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        done = subprocess.run(timed, env=variables(), capture_output=True, check=True)
-        seconds.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return min(seconds), int(done.stderr.split()[-1]) / 1000
-
-
 def measure(folder: Path, packages: int, libraries: int) -> Tuple[float, float]:
+    """The least CPU time in seconds, and the peak resident memory in MB."""
     venv = Venv(folder).add_torch(cuda=None)  # type: ignore[no-untyped-call]
     add_packages(venv, packages)
     add_libraries(venv, libraries)
     saved = folder / "record.json"
-    result = cost(folder, "-o", saved, "-o", folder / "report.html")
+    check = (GPUVET, "--static", "--python", folder, "-o", saved, "-o", folder / "report.html")
+    runs = [cost(*check) for _ in range(ROUNDS)]
     record = json.loads(saved.read_bytes())
     assert len(record["python"]["packages"]) > packages
     assert len(record["frameworks"][0]["on_import"]["libraries"]) > libraries
-    return result
+    return min(run.cpu_seconds for run in runs), runs[-1].megabytes
 
 
 def main() -> None:

@@ -6,10 +6,10 @@ import os
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
-from typing import Any, Dict, List, Tuple
+from typing import Dict
 
+from cost import cost
 from product import GPUVET, ROOT
 from real_environments import installed
 
@@ -37,30 +37,25 @@ os._exit(0)
 """
 
 
-def timed(command: List[Any], env: Dict[str, str]) -> Tuple[float, str]:
-    start = time.perf_counter()
-    done = subprocess.run(command, env=env, capture_output=True, check=True, text=True)
-    return time.perf_counter() - start, done.stdout
-
-
 def fixed_cost(env: Dict[str, str]) -> float:
     """Starting, and writing the summary."""
     return statistics.median(
-        timed([GPUVET, "watch", "true"], env)[0] - timed(["true"], env)[0] for _ in range(21)
+        cost(GPUVET, "watch", "true", env=env).seconds - cost("true", env=env).seconds
+        for _ in range(21)
     )
 
 
 def measure(env: Dict[str, str], pairs: int, seconds: float) -> None:
-    python = installed("conda-torch-2.5") / "bin/python"  # type: ignore[no-untyped-call]
-    trial = json.loads(timed([python, "-c", JOB, "100"], env)[1])
+    python = installed("conda-torch-2.5") / "bin/python"
+    trial = json.loads(cost(python, "-c", JOB, "100", env=env).stdout)
     job = [python, "-c", JOB, str(int(100 * seconds / trial["work"]))]
     ratios, shares, walls = [], [], []
     for pair in range(pairs):
         order = [False, True] if pair % 2 else [True, False]
-        runs = {on: timed([GPUVET, "watch", "--", *job] if on else job, env) for on in order}
-        walls.append(runs[False][0])
-        ratios.append(runs[True][0] / runs[False][0] - 1)
-        shares.append(json.loads(runs[True][1])["watcher"] / runs[True][0])
+        runs = {on: cost(*([GPUVET, "watch", "--"] if on else []), *job, env=env) for on in order}
+        walls.append(runs[False].seconds)
+        ratios.append(runs[True].seconds / runs[False].seconds - 1)
+        shares.append(json.loads(runs[True].stdout)["watcher"] / runs[True].seconds)
     print(f"the job alone      {statistics.median(walls):.1f} s, {pairs} pairs")
     print(
         f"gpuvet's CPU time  {statistics.median(shares):.2%} of one core, "
@@ -79,7 +74,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=4, help="of work after the import")
     parser.add_argument("--real-driver", action="store_true", help="sample this machine's NVML")
     options = parser.parse_args()
-    env = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    env = {"LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", "")}
     with tempfile.TemporaryDirectory() as folder:
         if not options.real_driver:
             subprocess.run([ROOT / "dev", "build", "linux", "sim_nvml"], check=True)
