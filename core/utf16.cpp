@@ -1,7 +1,6 @@
 #include "core/utf16.h"
 
 namespace gpuvet::text {
-namespace {
 
 void append_code_point(std::string& text, char32_t code) {
   const auto add = [&text](char32_t byte) { text += static_cast<char>(byte); };
@@ -10,8 +9,6 @@ void append_code_point(std::string& text, char32_t code) {
   add((0xff80U >> more & 0xffU) | code >> 6 * more);
   for (int shift = 6 * (more - 1); shift >= 0; shift -= 6) add(0x80U | (code >> shift & 0x3fU));
 }
-
-}  // namespace
 
 std::optional<std::string> from_utf16(std::string_view bytes) {
   if (bytes.size() < 2) return std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <optional>
 #include <string>
@@ -17,7 +18,7 @@ struct Architecture {
   // Reads "sm_86", "compute_90a" and "120f".
   static std::optional<Architecture> parse(std::string_view text);
   static Architecture of(const Version& capability) {
-    return {capability.major() * 10 + capability.minor()};
+    return {std::min(capability.major(), 1000) * 10 + std::min(capability.minor(), 1000)};
   }
 
   Version capability() const { return {number / 10, number % 10}; }

@@ -21,13 +21,6 @@ std::string read_short_file(ProcessId id, std::string_view name) {
   return count > 0 ? std::string(buffer.data(), count) : "";
 }
 
-// Of the main thread. The kernel may be built without these figures.
-double read_wait_seconds(ProcessId id) {
-  const auto fields = text::words(read_short_file(id, "schedstat"));
-  return fields.size() < 2 ? 0
-                           : 1e-9 * static_cast<double>(text::to_integer(fields[1]).value_or(0));
-}
-
 std::set<ProcessId> list_processes() {
   std::set<ProcessId> ids;
   for (const auto& name : real_host().list("/proc")) {
@@ -39,21 +32,7 @@ std::set<ProcessId> list_processes() {
 }  // namespace
 
 std::optional<ProcessState> read_process(ProcessId id) {
-  // The name is in parentheses, and may hold any character.
-  const std::string line = read_short_file(id, "stat");
-  const auto open = line.find('(');
-  const auto close = line.rfind(')');
-  if (open == std::string::npos || close == std::string::npos) return std::nullopt;
-  const auto fields = text::words(std::string_view(line).substr(close + 1));
-  if (fields.size() < 20) return std::nullopt;
-  // Numbered as in proc(5).
-  const auto field = [&](int number) { return text::to_integer(fields[number - 3]).value_or(0); };
-  const auto ticks = static_cast<double>(field(14) + field(15) + field(16) + field(17));
-  return ProcessState{.name = line.substr(open + 1, close - open - 1),
-                      .ended = fields[0] == "Z" && field(20) <= 1,
-                      .parent = field(4),
-                      .started = field(22),
-                      .cpu_seconds = ticks / static_cast<double>(::sysconf(_SC_CLK_TCK))};
+  return process_in_stat(read_short_file(id, "stat"));
 }
 
 ProcessTree::ProcessTree(ProcessId root, text::Strings helper_names)
@@ -107,7 +86,8 @@ JobUsage ProcessTree::usage() {
   JobUsage usage{.cpu_seconds = departed_cpu_seconds_, .cpu_wait_seconds = departed_wait_seconds_};
   for (const auto& [id, process] : members_) {
     usage.cpu_seconds += process.cpu_seconds;
-    wait_seconds_[id] = std::max(wait_seconds_[id], read_wait_seconds(id));
+    const double waited = wait_seconds_in_schedstat(read_short_file(id, "schedstat"));
+    wait_seconds_[id] = std::max(wait_seconds_[id], waited);
     usage.cpu_wait_seconds += wait_seconds_[id];
     if (!process.ended) {
       usage.processes.insert(id);
@@ -121,18 +101,7 @@ JobUsage ProcessTree::usage() {
 std::optional<text::Strings> mapped_libraries(ProcessId id) {
   const auto maps = real_host().read(fmt::format("/proc/{}/maps", id));
   if (!maps || maps->empty()) return std::nullopt;
-  constexpr std::string_view deleted = " (deleted)";
-  text::Strings paths;
-  for (const std::string_view line : text::lines(*maps)) {
-    const auto slash = line.find('/');
-    if (slash == std::string_view::npos) continue;
-    std::string_view path = line.substr(slash);
-    if (path.ends_with(deleted)) path.remove_suffix(deleted.size());
-    if (text::contains(path, ".so") && (paths.empty() || paths.back() != path)) {
-      paths.emplace_back(path);
-    }
-  }
-  return paths;
+  return libraries_in_maps(*maps);
 }
 
 bool process_exists(ProcessId id) { return real_host().exists(fmt::format("/proc/{}", id)); }

@@ -5,17 +5,9 @@
 #include <string>
 
 #include "platform/job.h"
+#include "platform/linux/proc_files.h"
 
 namespace gpuvet {
-
-// From /proc/<id>/stat.
-struct ProcessState {
-  std::string name;
-  bool ended = false;
-  ProcessId parent = 0;
-  std::int64_t started = 0;  // Tells a process from a later one with the same id.
-  double cpu_seconds = 0;    // With the children that it has waited for.
-};
 
 std::optional<ProcessState> read_process(ProcessId id);
 

@@ -52,12 +52,14 @@ void read_memory(const Host& host, const std::string& folder, ContainerLimits& l
   const auto read = [&](const char* name) { return host.read_or_empty(path::join(folder, name)); };
   const auto limit = text::to_integer(read("memory.max") + read("memory.limit_in_bytes"));
   if (!limit || *limit <= 0 || *limit >= unlimited) return;
-  auto used = text::to_integer(read("memory.current") + read("memory.usage_in_bytes")).value_or(0);
+  const auto bytes = [](const std::string& number) {
+    return std::clamp<std::int64_t>(text::to_integer(number).value_or(0), 0, unlimited);
+  };
+  auto used = bytes(read("memory.current") + read("memory.usage_in_bytes"));
   const std::string statistics = read("memory.stat");
   for (const std::string cache : {"active_file", "inactive_file"}) {
     const auto own = text::value_of(statistics, cache, ' ').value_or("");
-    used -= text::to_integer(text::value_of(statistics, "total_" + cache, ' ').value_or(own))
-                .value_or(0);
+    used -= bytes(text::value_of(statistics, "total_" + cache, ' ').value_or(own));
   }
   tighten<std::uint64_t>(limits.memory_bytes, *limit);
   tighten<std::uint64_t>(limits.free_bytes, *limit - std::clamp<std::int64_t>(used, 0, *limit));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/text.h"
+#include "core/utf16.h"
 
 namespace gpuvet::reports::redaction {
 namespace {
@@ -93,12 +94,6 @@ std::uint32_t in_one_case(std::uint32_t code) {
   return within(0x100, 0x177) || within(0x1e00, 0x1eff) ? code | 1 : code;
 }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(tail == 0 ? code : (0xff80U >> tail) | code >> (6 * tail));
-  for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-}
-
 }  // namespace
 
 Reading read_as(std::string_view original, int escape_width) {
@@ -106,7 +101,7 @@ Reading read_as(std::string_view original, int escape_width) {
   reading.origin.reserve(original.size() + 1);
   for (std::size_t at = 0; at < original.size();) {
     const Unit unit = character_in(original.substr(at), static_cast<std::size_t>(escape_width));
-    append_utf8(reading.text, in_one_case(unit.value));
+    text::append_code_point(reading.text, in_one_case(unit.value));
     reading.origin.resize(reading.text.size(), at);
     at += unit.length;
   }

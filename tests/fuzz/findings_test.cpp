@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "core/lists.h"
+#include "probes/architecture.h"
 #include "probes/binary/fatbin.h"
+#include "probes/system/cgroup.h"
 #include "tests/fuzz/machines.h"
 #include "tests/support/elf_builder.h"
 
@@ -35,6 +37,19 @@ TEST(Fuzzed, VariablesInAPreloadedPathAreExpanded) {
   const Library* preloaded = find_by(record.libraries, &Library::found_by, "LD_PRELOAD");
   ASSERT_NE(preloaded, nullptr);
   EXPECT_EQ(preloaded->path, "/opt/lib64/liba.so");
+}
+
+TEST(Fuzzed, AHugeCapabilityIsNewerThanAnyRealOne) {
+  EXPECT_GT(Architecture::of({2147483647, 2147483647}), Architecture::of({12, 1}));
+}
+
+TEST(Fuzzed, ANegativeUseOfMemoryIsNone) {
+  FakeHost host;
+  host.add("/proc/self/cgroup", "0::/\n");
+  host.add("/sys/fs/cgroup/memory.max", "4000\n");
+  host.add("/sys/fs/cgroup/memory.current", "-9223372036854775808\n");
+  host.add("/sys/fs/cgroup/memory.stat", "active_file 1000\n");
+  EXPECT_EQ(read_container_limits(host).free_bytes, 4000U);
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ std::vector<Case> fatbin_cases();
 std::vector<Case> loader_cases();
 std::vector<Case> python_cases();
 std::vector<Case> system_cases();
+std::vector<Case> running_cases();
 std::vector<Case> record_cases();
 
 }  // namespace gpuvet::fuzz
