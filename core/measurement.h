@@ -45,7 +45,7 @@ struct BurnPoint {
 // The state of a GPU while a row ran. What the driver does not tell is absent.
 struct Conditions {
   int readings = 0;
-  std::optional<double> clock_mhz;  // The median.
+  std::optional<double> clock_mhz;  // The mean.
   std::optional<double> max_clock_mhz;
   std::optional<double> memory_clock_mhz;
   std::optional<double> watts;  // The highest.
@@ -57,7 +57,7 @@ struct Conditions {
   std::optional<int> max_pcie_generation;   // Of the card in this slot.
   std::optional<int> pcie_lanes;
   std::optional<int> max_pcie_lanes;
-  std::optional<double> others_busy;  // The GPU's busy share just before gpuvet used it.
+  std::optional<double> others_busy;  // The share of the device that other programs took.
   GPUVET_FIELDS(readings, clock_mhz, max_clock_mhz, memory_clock_mhz, watts, power_limit_watts,
                 default_power_limit_watts, celsius, throttled, pcie_generation, max_pcie_generation,
                 pcie_lanes, max_pcie_lanes, others_busy)

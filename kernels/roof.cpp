@@ -36,8 +36,7 @@ RoofResult<double> measure_copy_gbps(Operation& copy, std::uint64_t bytes, doubl
 }
 
 RoofResult<double> wrong_roof_kernel(const std::string& kernel, const std::string& detail) {
-  return {Error{"the " + kernel + std::string(wrong_roof_words) + detail},
-          MeasurementFault::wrong_value};
+  return {Error{"the " + kernel + " kernel is wrong: " + detail}, MeasurementFault::wrong_value};
 }
 
 }  // namespace gpuvet

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "core/measurement.h"
@@ -10,9 +9,6 @@
 #include "kernels/engine.h"
 
 namespace gpuvet {
-
-// The Error of a kernel whose result is wrong has these words after the kernel's name.
-inline constexpr std::string_view wrong_roof_words = " kernel is wrong: ";
 
 // An Error with a fault is the device's failure. One without, such as a lack of memory or a driver
 // that cannot compile the kernels, only leaves the roofs unknown.

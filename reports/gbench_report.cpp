@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
 
 #include "core/json.h"
+#include "core/statistics.h"
 #include "core/text.h"
 
 namespace gpuvet::reports {
@@ -53,15 +53,14 @@ std::vector<double> repetitions_of(const Measurement& row) {
   return times;
 }
 
-std::vector<std::pair<std::string, double>> aggregates_of(std::vector<double> values) {
-  std::ranges::sort(values);
+std::vector<std::pair<std::string, double>> aggregates_of(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   const double deviation = std::sqrt(squares / (count - 1));
   return {{"mean", mean},
-          {"median", (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2},
+          {"median", median(values)},
           {"stddev", deviation},
           {"cv", mean > 0 ? deviation / mean : 0}};
 }

@@ -166,6 +166,7 @@ Status roof_worker(std::string_view request) {
   const auto roof = measure_roof(decoded->row.device, decoded->backend, decoded->seconds);
   report.roof = roof.value_or({});
   if (!roof) report.error = roof.error().message;
+  report.fault = roof.fault;
   send_message(json::encode(report));
   return Done{};
 }

@@ -30,8 +30,9 @@ struct BenchReport {
 struct RoofReport {
   Roof roof;
   std::string error;
+  std::optional<MeasurementFault> fault;  // Without one, an error only leaves the roofs unknown.
   std::optional<double> others_busy;
-  GPUVET_FIELDS(roof, error, others_busy)
+  GPUVET_FIELDS(roof, error, fault, others_busy)
 };
 
 // Both take a BenchRequest. The first sends BenchReports and heartbeats, the second a RoofReport.

@@ -4,19 +4,17 @@
 
 #include "core/figure_names.h"
 #include "core/json.h"
-#include "core/text.h"
 #include "harness/benchmark/job_run.h"
 #include "harness/benchmark/rows.h"
 #include "harness/worker.h"
-#include "kernels/roof.h"
+#include "kernels/suite.h"
 #include "platform/interrupt.h"
 
 namespace gpuvet {
 namespace {
 
-// A lack of memory, or a driver that cannot compile the kernels, only leaves the roofs unknown.
 std::optional<Measurement> fault_in(const Measurement& like, const WorkerRun& run,
-                                    const std::string& error) {
+                                    const RoofReport& report) {
   Measurement row{.backend = std::string(builtin_backend),
                   .label = std::string(roof_label),
                   .device = like.device,
@@ -28,10 +26,9 @@ std::optional<Measurement> fault_in(const Measurement& like, const WorkerRun& ru
     withdraw_rate(row, run.outcome, describe_ending(run));
     return row;
   }
-  const bool is_wrong = text::contains(error, wrong_roof_words);
-  if (!is_wrong && !text::contains(error, "CUDA_ERROR_LAUNCH_FAILED")) return std::nullopt;
-  row = failed(row, Error{error});
-  if (is_wrong) row.fault = MeasurementFault::wrong_value;
+  if (!report.fault) return std::nullopt;
+  withdraw_rate(row, Outcome::failed, report.error);
+  row.fault = report.fault;
   return row;
 }
 
@@ -52,7 +49,7 @@ void RoofRun::visit(int round) {
                   .on_message = [&](std::string_view message) {
                     report = json::decode<RoofReport>(message).value_or({});
                   }});
-  fault = fault_in(request.row, run, report.error);
+  fault = fault_in(request.row, run, report);
   if (round == 0 || fault) {
     best = report.roof;
     if (run.outcome != Outcome::passed) report.error = describe_ending(run);

@@ -135,6 +135,11 @@ def test_a_fault_in_the_roofs_is_an_error(fault, place, finding):
     assert "roofs" in run.findings("error")[0]["summary"]
 
 
+def test_a_memory_error_in_the_roofs_is_an_error():
+    run = cublas(fault="launch-failure", fault_in="roof", launch_status=214)
+    assert (run.status, run.ids("error")) == (1, ["gpu-backend-error"])
+
+
 def test_the_link_is_judged_under_copies(default_run):
     assert simulated("bandwidth", pcie_lanes=2).ids("warning") == ["pcie-link-narrow"]
     assert "pcie-link-narrow" not in [one["id"] for one in default_run[1]["findings"]]
