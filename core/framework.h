@@ -66,7 +66,7 @@ struct Framework {
   LoadPrediction on_several_gpus;  // Those that it opens to use GPUs together.
   LoadPrediction on_plug_ins;      // Native modules that its import may or may not load.
   std::vector<std::string> needs;  // The modules of the frameworks that it imports.
-  bool incidental = false;  // Found beside PyTorch or Paddle, and not set up for a GPU of its own.
+  bool incidental = false;  // Found beside the main framework, and not set up for a GPU of its own.
   std::optional<TorchFit> torch_fit;
   std::vector<std::string> built_for_numpy_1;  // Its native modules that NumPy 2 refuses.
   std::vector<CompileTool> compile_tools;

@@ -11,6 +11,7 @@
 #include "harness/worker.h"
 #include "kernels/host_clock.h"
 #include "platform/temporary_folder.h"
+#include "probes/architecture.h"
 #include "probes/frameworks/frameworks.h"
 #include "probes/python/worker_script.h"
 #include "probes/visible_devices.h"
@@ -42,8 +43,7 @@ class Runner {
   Runner(const Record& record, double timeout_seconds)
       : record_(record), timeout_seconds_(timeout_seconds) {
     if (const Driver& driver = record.machine->driver; driver.works()) {
-      const Version& capability = driver.cuda.answer.gpus.front().compute_capability;
-      capability_ = capability.major() * 10 + capability.minor();
+      capability_ = Architecture::of(driver.cuda.answer.gpus.front().compute_capability).number;
     }
   }
 

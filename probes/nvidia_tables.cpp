@@ -69,12 +69,4 @@ std::optional<Version> driver_floor(const Version& cuda, Os os) {
   return driver;
 }
 
-std::optional<Version> newest_cuda_for(const Version& driver, Os os) {
-  std::optional<Version> cuda;
-  for (const Floor& floor : floors(os)) {
-    if (floor.driver <= driver) cuda = floor.cuda;
-  }
-  return cuda;
-}
-
 }  // namespace gpuvet

@@ -28,7 +28,5 @@ std::optional<NvidiaProduct> nvidia_product_of(std::string_view file_name);
 
 // The oldest driver for a CUDA version; nullopt where the table does not reach.
 std::optional<Version> driver_floor(const Version& cuda, Os os);
-// The newest CUDA in the table that a driver runs.
-std::optional<Version> newest_cuda_for(const Version& driver, Os os);
 
 }  // namespace gpuvet

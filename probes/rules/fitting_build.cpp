@@ -86,9 +86,9 @@ bool driver_runs(const Driver& driver, const Version& cuda) {
 auto rank_of(const KnownBuild& build, const RuleContext& context, const Framework& framework,
              const std::vector<Gpu>& gpus) {
   const Driver& driver = context.machine.driver;
-  const auto series = [](const Version& one) { return one.major() * 100 + one.minor(); };
+  const auto series = [](const Version& one) { return one.major() * 100LL + one.minor(); };
   const Version current = Version::parse(framework.version).value_or(Version{99});
-  const int step = series(build.version) - series(current);
+  const auto step = series(build.version) - series(current);
   // A driver that is not known is more likely to run CUDA 12 than anything later.
   const Version has =
       driver_cuda(driver).value_or(driver_release(driver) ? Version{99} : Version{12, 9});

@@ -31,7 +31,7 @@ void summarise_environment(const Result<Record>& checked, EnvironmentSummary& en
         "{}, Python {}, {}", name_of(status), checked->python->version.str(),
         environment.frameworks.empty() ? "no framework" : text::join(environment.frameworks, ", "));
   } else {
-    environment.verdict.summary = text::replace_all(checked.error().message, "--python: ", "");
+    environment.verdict.summary = checked.error().message;
     line.detail = environment.verdict.summary;
   }
   if (!environment.kernels.empty())

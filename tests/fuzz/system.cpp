@@ -26,7 +26,6 @@ bool read_version(std::string_view input) {
   generation_of(*version);
   cuda_of_driver_release(*version);
   driver_floor(*version, Os::windows);
-  newest_cuda_for(*version, Os::linux_gnu);
   return read_assumptions({}, std::string(input), {}).operator bool();
 }
 
