@@ -43,12 +43,13 @@ Result<Record> run_check_all(const Host& host, const Options& options) {
   record->environments = list_environments(host, *record->machine);
   Options each = options;
   each.is_static = true;
-  for (EnvironmentSummary& environment : record->environments) {
+  const auto check = [&](const std::string& interpreter) -> Result<Record> {
     Record one = machine_only;
-    const Status read = add_named_python(host, environment.interpreter, one);
-    summarise_environment(
-        read ? check_environment(host, each, *choices, std::move(one)) : read.error(), environment,
-        *record);
+    if (const Status read = add_named_python(host, interpreter, one); !read) return read.error();
+    return check_environment(host, each, *choices, std::move(one));
+  };
+  for (EnvironmentSummary& environment : record->environments) {
+    summarise_environment(check(environment.interpreter), environment, *record);
   }
   conclude_survey(*record);
   return record;

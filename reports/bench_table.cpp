@@ -120,8 +120,9 @@ std::vector<BenchNote> backend_notes(const Record& record) {
   for (const MeasuredRows& rows : grouped(rows_where(record.measurements, has_rate), column_of)) {
     const Measurement& first = *rows.front();
     // What follows a comma is one row's algorithm.
-    notes.push_back({column_of(first), text::split(backend_of(first), ",").front()});
-    if (first.threads) notes.back().text += ", " + text::counted(*first.threads, "thread");
+    const std::string release = text::split(backend_of(first), ",").front();
+    const std::string threads = first.threads ? text::counted(*first.threads, "thread") : "";
+    notes.push_back({column_of(first), listed({listed({release, threads}), crowding(rows)}, "; ")});
   }
   return notes;
 }

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/lists.h"
+#include "core/statistics.h"
 #include "core/text.h"
 #include "reports/wording.h"
 
@@ -34,8 +35,9 @@ std::string remark(const Measurement& measured) {
   if (is_positive(measured.speedup)) {
     parts.push_back(figure(*measured.speedup) + "x the CPU's best");
   }
+  parts.push_back(crowding({&measured}));
   if (measured.simulated) parts.emplace_back(simulated_label);
-  return text::join(parts, "; ");
+  return listed(parts, "; ");
 }
 
 ChartRow row_of(const Measurement& measured) {
@@ -115,6 +117,17 @@ std::string kind_of_work(const Measurement& measured) {
 
 std::string share_of_peak(const Measurement& measured) {
   return is_positive(measured.share_of_peak) ? percent(*measured.share_of_peak) : "";
+}
+
+std::string crowding(const std::vector<const Measurement*>& rows) {
+  constexpr double telling_share = 0.25;
+  std::vector<double> shares;
+  for (const Measurement* row : rows) {
+    if (row->device == Device::cpu && row->conditions && row->conditions->others_busy)
+      shares.push_back(*row->conditions->others_busy);
+  }
+  const double share = median(shares);
+  return share >= telling_share ? "other programs took " + percent(share) + " of its cores" : "";
 }
 
 std::vector<Chart> charts(const std::vector<Measurement>& measurements) {

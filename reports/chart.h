@@ -46,6 +46,9 @@ std::string kind_of_work(const Measurement& measured);
 // "64%", or empty.
 std::string share_of_peak(const Measurement& measured);
 
+// Empty unless other programs took enough of these CPU rows' cores to lower their rates.
+std::string crowding(const std::vector<const Measurement*>& rows);
+
 // Charts keep the record's order. Within one, real rates come first, the highest on top.
 std::vector<Chart> charts(const std::vector<Measurement>& measurements);
 

@@ -60,6 +60,12 @@ std::optional<Version> version_in_name(const std::string& file) {
 std::optional<std::string> find_standard_library(const Host& host, std::string folder,
                                                  const std::optional<Version>& version,
                                                  bool free_threaded) {
+  const auto fits = [&](const std::string& candidate) {
+    const auto named = version_in_name(candidate);
+    if (!named) return false;
+    if (!version) return path::filename(host.real_path(candidate)) == path::filename(candidate);
+    return *named == version->major_minor() && candidate.ends_with('t') == free_threaded;
+  };
   for (;; folder = path::parent(folder)) {
     for (const char* lib : {"lib64", "lib"}) {
       const std::string holder = path::join(folder, lib);
@@ -67,12 +73,7 @@ std::optional<std::string> find_standard_library(const Host& host, std::string f
         continue;
       }
       for (const auto& candidate : host.matching(holder, "python3.")) {
-        const auto named = version_in_name(candidate);
-        if (!named) continue;
-        const bool fits =
-            version ? *named == version->major_minor() && candidate.ends_with('t') == free_threaded
-                    : path::filename(host.real_path(candidate)) == path::filename(candidate);
-        if (fits && host.is_file(path::join(candidate, "os.py"))) return candidate;
+        if (fits(candidate) && host.is_file(path::join(candidate, "os.py"))) return candidate;
       }
     }
     if (folder == path::parent(folder)) return std::nullopt;

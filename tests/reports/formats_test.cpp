@@ -146,6 +146,25 @@ TEST(Charts, ASimulatedRateIsLabelledAndHasNoBar) {
   EXPECT_THAT(as_html(record), AllOf(labelled, Not(HasSubstr("--share: 0."))));
 }
 
+TEST(Charts, ARateOnABusyCpuSaysSo) {
+  const auto report = [](double others, int labels) {
+    Record record;
+    for (int label = 0; label < labels; ++label) {
+      record.measurements.push_back({.backend = "onednn",
+                                     .rate = 5,
+                                     .verified = true,
+                                     .outcome = Outcome::passed,
+                                     .label = std::to_string(label),
+                                     .conditions = Conditions{.others_busy = others}});
+    }
+    return as_text(record);
+  };
+  for (const int labels : {1, 9}) {
+    EXPECT_THAT(report(0.5, labels), HasSubstr("other programs took 50% of its cores"));
+    EXPECT_THAT(report(0.1, labels), Not(HasSubstr("other programs")));
+  }
+}
+
 TEST(Charts, AnUnverifiedRateIsNeverShown) {
   Record record = sample_record();
   gpu_row(record).verified = false;

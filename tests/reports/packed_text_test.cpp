@@ -13,8 +13,8 @@ std::string unpacked_or_error(std::string_view base64, std::size_t most_bytes = 
 }
 
 TEST(PackedText, AnyBytesComeBack) {
-  std::mt19937 random(1);
   for (const std::size_t size : {0, 1, 2, 3, 4, 16384, 100'000}) {
+    std::mt19937 random(static_cast<unsigned>(size));
     std::string bytes(size, 0);
     for (char& byte : bytes) byte = static_cast<char>(random());
     EXPECT_EQ(unpacked_or_error(packed(bytes)), bytes);
