@@ -27,9 +27,12 @@ Result<LoadPrediction> predict_dependencies(const Site& site, const std::string&
   const bool in_python = site.python != nullptr && library->image.interpreter().empty();
   const Site bare(site.host, site.machine, nullptr);
   ProcessModel process(in_python ? site : bare);
-  if (in_python && counts_on_torch(site.host, target)) model_import_of(process, torch_kind());
+  LoadPrediction before;
+  if (in_python && counts_on_torch(site.host, target))
+    before = model_import_of(process, torch_kind()).on_import;
   LoadPrediction prediction = process.loader().load({.target = target});
   attribute(site, prediction);
+  inherit_faults(before, prediction);
   return prediction;
 }
 

@@ -17,14 +17,17 @@ namespace gpuvet {
 namespace {
 
 // A framework's own files, and extensions for torch, load only after the framework's import.
-void import_what_comes_first(ProcessModel& process, const std::string& target) {
+std::vector<Framework> import_what_comes_first(ProcessModel& process, const std::string& target) {
+  std::vector<Framework> imported;
   const Site& site = process.site();
   const bool links_to_torch = counts_on_torch(site.host, target);
   for (const FrameworkKind& kind : framework_kinds()) {
     const auto copies = locate_module(site.host, *site.python, std::string(kind.module));
     const bool is_its_own = !copies.empty() && path::is_within(target, copies.front());
-    if (is_its_own || (links_to_torch && kind.module == "torch")) model_import_of(process, kind);
+    if (is_its_own || (links_to_torch && kind.module == "torch"))
+      imported.push_back(model_import_of(process, kind));
   }
+  return imported;
 }
 
 // With no Python to ask, an extension's own imports say which rules apply to it.
@@ -88,9 +91,10 @@ Result<LoadPrediction> predict_windows_dependencies(const Site& site, const std:
                       file};
   const std::string top = binary->is_dll() ? top_folder_of(file) : "";
   LoadPrediction prediction;
+  std::vector<Framework> before;
   if (site.python != nullptr && site.python->os == Os::windows && binary->is_dll()) {
     ProcessModel process(site);
-    import_what_comes_first(process, file);
+    before = import_what_comes_first(process, file);
     for (const auto& folder :
          top.empty() ? text::Strings{} : carried_dll_folders(site, top, file)) {
       process.load({LoadRequest::Kind::add_folder, folder});
@@ -101,6 +105,7 @@ Result<LoadPrediction> predict_windows_dependencies(const Site& site, const std:
     prediction = Site(site.host, site.machine, nullptr).start_process(Os::windows)->load(request);
   }
   attribute(site, prediction);
+  for (const Framework& framework : before) inherit_faults(framework.on_import, prediction);
   if (top.empty() || prediction.problems.empty()) return prediction;
   const text::Strings files = files_in_package(site, top, file);
   for (LoadProblem& problem : prediction.problems) {

@@ -198,7 +198,7 @@ void add_remarks(const std::vector<Run>& runs, const JudgedRows& judged, Record&
   if (judged.rows.empty()) {
     record.findings.push_back({.id = "nothing-compared",
                                .severity = Severity::warning,
-                               .summary = "no verified row has a like in the other records",
+                               .summary = "the records have no verified row in common",
                                .fix = "run `gpuvet bench` with the same options each time"});
   }
   if (runs.size() == 2 && !runs[1].created.empty() && runs[1].created < runs[0].created) {

@@ -100,6 +100,7 @@ class ImportWalk {
   }
 
   const text::Strings& native_modules() const { return native_modules_; }
+  const std::set<std::string>& imported_tops() const { return imported_tops_; }
   // Its code loads libraries or changes the search, so the loader's rules alone do not apply.
   bool steers_loader() const { return steers_loader_; }
   const std::string& root() const { return root_; }
@@ -125,7 +126,10 @@ class ImportWalk {
       steers_loader_ = steers_loader_ || text::contains(source, call);
     }
     for (const auto& statement : top_level_imports(source)) {
-      for (const auto& name : imported_names(statement)) follow(resolve(file, name));
+      for (const auto& name : imported_names(statement)) {
+        imported_tops_.insert(name.substr(0, name.find('.')));
+        follow(resolve(file, name));
+      }
     }
   }
 
@@ -147,6 +151,7 @@ class ImportWalk {
   std::string root_;
   text::Strings seen_;
   text::Strings native_modules_;
+  std::set<std::string> imported_tops_;
   bool steers_loader_ = false;
 };
 
@@ -237,6 +242,11 @@ bool links_to_torch(const Site& site, const std::string& location) {
       return has(text::Strings{"libc10.so", "libtorch_cpu.so", "c10.dll", "torch_cpu.dll"}, name);
     });
   });
+}
+
+std::set<std::string> packages_imported_by(const Site& site, const Framework& package) {
+  if (package.location.empty()) return {};
+  return ImportWalk(site, package.module, package.location).imported_tops();
 }
 
 text::Strings carried_dll_folders(const Site& site, const std::string& top_folder,

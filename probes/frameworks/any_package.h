@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "probes/frameworks/kind.h"
@@ -16,6 +17,9 @@ std::string module_of_distribution(const Site& site, const std::string& distribu
 
 // Whether one of its native modules links to PyTorch.
 bool links_to_torch(const Site& site, const std::string& location);
+
+// The top-level names that its import always imports.
+std::set<std::string> packages_imported_by(const Site& site, const Framework& package);
 
 // Where a repaired wheel keeps the DLLs that it carries. `top_folder` is the package's folder in
 // site-packages, and `module_file` one of its native files.

@@ -248,6 +248,19 @@ void add_with_needs(const Site& site, const std::string& module, std::vector<Fra
   list.push_back(std::move(framework));
 }
 
+// A package uses the GPU through the framework that it imports, so that decides the verdict.
+void add_framework_behind(const Site& site, std::vector<Framework>& list) {
+  if (std::ranges::any_of(list, &Framework::computes)) return;
+  std::set<std::string> imported;
+  for (const Framework& one : list) {
+    if (!is_known(one.module)) imported.merge(packages_imported_by(site, one));
+  }
+  for (const char* module : {"torch", "paddle", "tensorflow", "jax"}) {
+    if (imported.contains(module) && is_installed(site, module))
+      return add_with_needs(site, module, list);
+  }
+}
+
 // PyTorch brings Triton along for torch.compile alone.
 bool triton_came_with_torch(const Site& site, const std::vector<Framework>& frameworks) {
   const Framework* torch = find_by(frameworks, &Framework::module, "torch");
@@ -347,6 +360,7 @@ std::vector<Framework> inspect_frameworks(const Site& site, const text::Strings&
   std::vector<Framework> frameworks;
   if (site.python == nullptr) return frameworks;
   for (const auto& module : modules) add_with_needs(site, module, frameworks);
+  add_framework_behind(site, frameworks);
   for (const FrameworkKind& kind : framework_kinds()) {
     const std::string module(kind.module);
     if (modules.empty() && is_installed(site, module)) add_with_needs(site, module, frameworks);

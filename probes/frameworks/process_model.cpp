@@ -100,4 +100,19 @@ LoadPrediction ProcessModel::take() {
   return std::exchange(pending_, {});
 }
 
+void inherit_faults(const LoadPrediction& earlier, LoadPrediction& later) {
+  for (const LoadProblem& problem : earlier.problems) {
+    if (problem.chain.empty() ||
+        find_by(later.libraries, &Library::path, problem.chain.back()) == nullptr ||
+        find_by(later.problems, &LoadProblem::library, problem.library) != nullptr)
+      continue;
+    later.problems.push_back(problem);
+    const Library* missed = find_by(earlier.libraries, &Library::name, problem.library);
+    if (missed != nullptr && find_by(later.libraries, &Library::name, missed->name) == nullptr) {
+      later.libraries.push_back(*missed);
+      later.libraries.back().needed_by = problem.chain.back();
+    }
+  }
+}
+
 }  // namespace gpuvet

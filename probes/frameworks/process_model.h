@@ -40,4 +40,8 @@ class ProcessModel {
   LoadPrediction pending_;
 };
 
+// The model keeps the libraries of a failed load, so a later load that needs them seems to work.
+// This gives `later` the faults that `earlier` found in those libraries.
+void inherit_faults(const LoadPrediction& earlier, LoadPrediction& later);
+
 }  // namespace gpuvet

@@ -27,7 +27,7 @@ class StepFailed(Exception):
 
 
 def send(text: str) -> None:
-    # Past sys.stdout, which a framework may replace. harness/worker.cpp reads these lines.
+    # Past sys.stdout, which a framework may replace. harness/worker_output.cpp reads these.
     data = f"\n@gpuvet {text}\n".encode("ascii")
     while data:
         data = data[os.write(1, data) :]
@@ -35,6 +35,18 @@ def send(text: str) -> None:
 
 def printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def start_of(text: str, most: int = 1000) -> str:
+    """Redaction cannot know half of a name or a password, so a cut falls between words."""
+    return text if len(text) <= most else text[:most].rsplit(None, 1)[0]
+
+
+def end_of(text: str, most: int = 4000) -> str:
+    if len(text) <= most:
+        return text
+    rest = text[-most:].strip()
+    return rest.split("\n" if "\n" in rest else None, 1)[-1] if rest else ""
 
 
 def loaded_libraries() -> List[str]:
@@ -157,7 +169,7 @@ class Ladder:
                 continue
             send(json.dumps(self.record))
             outcome, detail = self.attempt(action)
-            step.update(outcome=outcome, detail=printable(detail.strip()[:1000]))
+            step.update(outcome=outcome, detail=printable(start_of(detail.strip())))
             failed = name if outcome == "failed" else ""
         self.record["used_gpu"] = self.computed_on_gpu and not failed
         self.record["loaded"] = loaded_libraries()
@@ -171,7 +183,7 @@ class Ladder:
             self.record[failure.fact] = True
             return "failed", str(failure)
         except BaseException as error:  # Frameworks also call sys.exit.
-            self.record["traceback"] = printable(traceback.format_exc()[-4000:])
+            self.record["traceback"] = printable(end_of(traceback.format_exc()))
             notes = windows_error_note(error) + self.device_note
             return "failed", f"{type(error).__name__}: {error}{notes}"
 

@@ -233,16 +233,27 @@ void list_under_causes(const Framework& framework, const Framework& base, Findin
   if (stops_import || removed > 0) add_once(cause->stops, framework.name);
 }
 
+// A framework can be listed after a package that imports it.
+std::vector<const Framework*> causes_first(const std::vector<Framework>& frameworks) {
+  std::vector<const Framework*> order;
+  for (const Framework& base : frameworks) {
+    const auto is_stopped = [&](const Framework* one) { return depends_on_broken(*one, base); };
+    order.insert(std::ranges::find_if(order, is_stopped), &base);
+  }
+  return order;
+}
+
 }  // namespace
 
 Findings judge_packages(const RuleContext& context, const std::vector<Framework>& frameworks,
                         Findings& driver_findings) {
   const Framework* torch = find_by(frameworks, &Framework::module, "torch");
   Findings findings;
-  for (const Framework& framework : frameworks) {
-    Findings own = judge_alone(context, framework, torch, driver_findings);
-    for (const Framework* base = frameworks.data(); base != &framework; ++base) {
-      list_under_causes(framework, *base, own, findings);
+  const auto order = causes_first(frameworks);
+  for (const Framework* framework : order) {
+    Findings own = judge_alone(context, *framework, torch, driver_findings);
+    for (auto base = order.begin(); *base != framework; ++base) {
+      list_under_causes(*framework, **base, own, findings);
     }
     for (Finding& finding : own) merge_finding(findings, std::move(finding));
   }

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/lists.h"
 #include "core/text.h"
+#include "probes/frameworks/frameworks.h"
 
 namespace gpuvet {
 namespace {
@@ -36,6 +38,22 @@ std::optional<std::string> open_question(const Record& record) {
   return std::nullopt;
 }
 
+bool modules_say_nothing(const Record& record) {
+  return !record.frameworks.empty() && std::ranges::all_of(record.frameworks, [](const auto& one) {
+    return !one.computes && one.build == Build::unknown;
+  });
+}
+
+bool has_framework_installed(const PythonEnvironment& python) {
+  return std::ranges::any_of(framework_kinds(), [&](const FrameworkKind& kind) {
+    return kind.computes && std::ranges::any_of(python.packages, [&](const Package& package) {
+             return has(std::array{kind.module, kind.package}, package.name) ||
+                    package.name == text::lower(kind.name) ||
+                    std::string(kind.package) == package.name + "-gpu";
+           });
+  });
+}
+
 std::optional<Verdict> gpu_works_verdict(const Record& record) {
   const auto all = frameworks_where(record, [](const Framework&) { return true; });
   const auto on_gpu =
@@ -48,11 +66,15 @@ std::optional<Verdict> gpu_works_verdict(const Record& record) {
     return row.device == Device::gpu && row.verified;
   });
   if (!computed) return std::nullopt;
+  if (modules_say_nothing(record) && record.python && has_framework_installed(*record.python)) {
+    return Verdict{VerdictStatus::unknown,
+                   "The GPU computes correctly through the driver, but these modules may not use "
+                   "it; add their framework to --import."};
+  }
   return Verdict{VerdictStatus::gpu_works,
                  record.command == "bench"
                      ? "The GPU's results are right."
-                     : "The GPU computes correctly through the driver; neither PyTorch "
-                       "nor Paddle was there to try."};
+                     : "The GPU computes correctly through the driver; no framework was tried."};
 }
 
 Verdict cpu_only_verdict(const Record& record, bool ran) {
@@ -76,10 +98,7 @@ Verdict static_verdict(const Record& record) {
   }
   if (!driver.cuda.path && !driver.is_assumed())
     return {VerdictStatus::unknown, "The driver's library was not found."};
-  const auto says_nothing = [](const Framework& one) {
-    return !one.computes && one.build == Build::unknown;
-  };
-  if (!record.frameworks.empty() && std::ranges::all_of(record.frameworks, says_nothing)) {
+  if (modules_say_nothing(record)) {
     return {VerdictStatus::unknown,
             "The files show no error, but not whether these modules use a GPU; add their framework "
             "to --import."};
