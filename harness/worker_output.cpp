@@ -9,7 +9,13 @@ namespace gpuvet {
 void keep_tail(std::string& tail, std::string_view more) {
   constexpr std::size_t kept_bytes = 4000;
   tail += more;
-  if (tail.size() > kept_bytes) tail.erase(0, tail.size() - kept_bytes);
+  if (tail.size() <= kept_bytes) return;
+  tail.erase(0, tail.size() - kept_bytes);
+  // Redaction cannot know the second half of a name or a password, so the cut line goes too; or,
+  // where that is most of the text, the cut word.
+  std::size_t end = tail.find('\n');
+  if (end > kept_bytes / 2) end = tail.find(' ');
+  if (end <= kept_bytes / 2) tail.erase(0, end + 1);
 }
 
 bool WorkerOutput::hear(std::string_view chunk) {

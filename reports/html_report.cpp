@@ -1,6 +1,7 @@
 #include "reports/html_report.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/json.h"
 #include "core/lists.h"
@@ -102,10 +103,9 @@ void add_checklist(HtmlBlocks& blocks, const std::vector<Check>& checks) {
          {html_heading("Checklist"), {fill_list(embedded::checklist_template, std::move(parts))}});
 }
 
-void add_groups(HtmlBlocks& blocks, std::vector<DetailGroup> groups) {
+void add_groups(HtmlBlocks& blocks, const std::string& title, std::span<const DetailGroup> groups) {
   if (groups.empty()) return;
-  std::ranges::stable_partition(groups, &DetailGroup::is_open);
-  blocks.push_back(html_heading("Details"));
+  blocks.push_back(html_heading(title));
   for (const DetailGroup& group : groups) {
     blocks.push_back(html_fold({group.title, group.hint, group.is_open},
                                fill(embedded::details_template, json::to_value(group))));
@@ -129,10 +129,13 @@ HtmlBlocks blocks_of(const Record& record) {
            {html_heading("Timeline"), {fill_list(embedded::timeline_template, std::move(all))}});
   }
   if (const auto view = comparison_view(record)) append(blocks, comparison_blocks(*view));
+  std::vector<DetailGroup> groups = detail_groups(record);
+  const auto folded = std::ranges::stable_partition(groups, &DetailGroup::is_open);
+  add_groups(blocks, "Dependencies", {groups.begin(), folded.begin()});
   add_checklist(blocks, record.checks);
   append(blocks, speed_blocks(record));
   add_cards(blocks, "Notes", notes);
-  add_groups(blocks, detail_groups(record));
+  add_groups(blocks, "Details", {folded.begin(), folded.end()});
   return blocks;
 }
 
@@ -150,9 +153,11 @@ json::Value without_nulls(json::Value value) {
 
 // Empties optional blocks, the largest first, until `excess` bytes are gone, and names them.
 text::Strings leave_out(HtmlBlocks& blocks, std::size_t excess) {
+  constexpr std::size_t least_worth_leaving_out = 3000;
   std::vector<HtmlBlock*> optional;
   for (HtmlBlock& block : blocks) {
-    if (!block.optional_as.empty()) optional.push_back(&block);
+    if (!block.optional_as.empty() && block.html.size() >= least_worth_leaving_out)
+      optional.push_back(&block);
   }
   std::ranges::stable_sort(optional, std::greater{}, [](const HtmlBlock* one) {
     return std::pair(!one->is_key, one->html.size());
@@ -160,9 +165,10 @@ text::Strings leave_out(HtmlBlocks& blocks, std::size_t excess) {
   text::Strings names;
   for (HtmlBlock* block : optional) {
     if (excess == 0) break;
-    excess -= std::min(excess, block->html.size());
+    std::string stub = html_fold({block->optional_as, "not drawn; it is in the record"}, "").html;
+    excess -= std::min(excess, block->html.size() - std::min(stub.size(), block->html.size()));
     names.push_back(block->optional_as);
-    block->html.clear();
+    block->html = std::move(stub);
   }
   return names;
 }

@@ -38,9 +38,7 @@ Result<std::string> embedded_json(std::string_view page) {
   if (!text::contains(page, "<title>gpuvet"))
     return Error{"it is HTML or XML, and no gpuvet report"};
   if (!text::contains(page, "</html>")) return cut_short;
-  return Error{
-      "this HTML report holds no record, as those of gpuvet's first release do not; use the JSON "
-      "of that run"};
+  return Error{"this HTML report holds no record; use the JSON of that run"};
 }
 
 Status check_heading(const json::Value& root) {

@@ -66,14 +66,15 @@ RoofResult<Roof> measure_cpu_roof(const BackendRequest& request, double seconds)
   const auto team = std::make_shared<ThreadTeam>(request.threads);
   const auto gflops = measure_fma(kernel, *team, seconds / 2);
   if (!gflops) return {gflops.error(), gflops.fault};
-  Roof roof{.device = Device::cpu,
-            .device_name = cpu.name,
-            .threads = team->size(),
-            .fma_gflops = *gflops,
-            .f64_share = 0.5,
-            .basis = fmt::format("{} on {}; no peak, since a CPU reports neither its FMA units nor "
-                                 "its clock under load",
-                                 kernel.title, text::counted(team->size(), "thread"))};
+  Roof roof{
+      .device = Device::cpu,
+      .device_name = cpu.name,
+      .threads = team->size(),
+      .fma_gflops = *gflops,
+      .f64_share = 0.5,
+      .basis = fmt::format("{} on {}; it stands for the peak, since a CPU reports neither its "
+                           "FMA units nor its clock under load",
+                           kernel.title, text::counted(team->size(), "thread"))};
 
   // A smaller copy would measure the cache.
   if (allowed_host_bytes(request) < 2 * copy_bytes) return roof;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <random>
@@ -70,6 +71,7 @@ Status save_file(const std::string& path, std::string_view content) {
   }
   struct stat earlier{};
   const bool existed = ::stat(path.c_str(), &earlier) == 0;
+  if (!existed && errno == ELOOP) return Error{errno_text()};
   if (existed && !S_ISREG(earlier.st_mode)) {
     // A pipe or a device is written to and never replaced.
     const Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC));

@@ -25,7 +25,7 @@ Found login_in_url(std::string_view text, std::size_t at) {
   const auto url = text.substr(at, skip_while(text, at, is_in_word) - at);
   auto authority = url.substr(0, url.find('/'));
   const auto colon = authority.find(':');
-  const bool has_password = colon != std::string_view::npos && colon > 1 &&
+  const bool has_password = colon != std::string_view::npos && colon != 1 &&
                             authority.front() != '[' &&
                             skip_while(authority, colon + 1, is_digit) < authority.size();
   // A password may hold a slash.
@@ -39,16 +39,17 @@ Found login_in_url(std::string_view text, std::size_t at) {
 Found login_without_scheme(std::string_view text, std::size_t at) {
   if (!is_among(char_at(text, at - 1), " \t\n='\"")) return std::nullopt;
   text = text.substr(0, at + longest_login);
-  const auto colon = skip_while(text, at, [](char c) { return is_key_character(c) || c == '.'; });
+  const auto colon =
+      skip_while(text, at, [](char c) { return is_key_character(c) || is_among(c, ".\\"); });
   if (char_at(text, colon) != ':' || is_among(char_at(text, colon + 1), ":\\")) return std::nullopt;
   const auto word =
       text.substr(0, skip_while(text, colon, [](char c) { return is_in_word(c) && c != '/'; }));
   const auto end = word.substr(colon).rfind('@');
   if (end == std::string_view::npos) return std::nullopt;
   const auto server = word.substr(colon + end + 1);
-  if (server.empty() || is_upper(server.front()) || server.starts_with("sha256:")) {
+  if (server.empty() || server.starts_with("sha256:")) return std::nullopt;
+  if (is_upper(server.front()) && (text::contains(server, "_") || server == "Base"))
     return std::nullopt;
-  }
   return Edit{at, colon + end, secret_mark};
 }
 
@@ -97,11 +98,26 @@ Found branded_token(std::string_view text, std::size_t at) {
   return std::nullopt;
 }
 
-Found value_from(std::string_view text, std::size_t at, bool in_query) {
-  if (const char quote = char_at(text, at); quote == '"' || quote == '\'') {
-    const auto end = skip_while(text, at + 1, [quote](char c) { return c != quote && c != '\n'; });
-    return end > at + 1 ? Found(Edit{at + 1, end, secret_mark}) : std::nullopt;
+// The length of the quote at `at`, which in JSON within JSON has a backslash; or zero.
+std::size_t quote_length(std::string_view text, std::size_t at) {
+  const std::size_t escape = char_at(text, at) == '\\' ? 1 : 0;
+  return is_among(char_at(text, at + escape), "'\"") ? escape + 1 : 0;
+}
+
+// From `at` up to `quote`, or to the end of the line.
+Found value_until(std::string_view text, std::size_t at, std::string_view quote) {
+  std::size_t end = at;
+  while (char_at(text, end) != '\n' && !text.substr(end).starts_with(quote)) {
+    end += text[end] == '\\' && char_at(text, end + 1) != '\n' ? 2 : 1;
   }
+  return end > at ? Found(Edit{at, end, secret_mark}) : std::nullopt;
+}
+
+Found value_from(std::string_view text, std::size_t at, bool in_query) {
+  // Python's b'...'.
+  if (char_at(text, at) == 'b' && quote_length(text, at + 1) == 1) ++at;
+  if (const std::size_t length = quote_length(text, at); length > 0)
+    return value_until(text, at + length, text.substr(at, length));
   auto end = skip_while(text, at, [in_query](char c) {
     return is_in_word(c) && c != '\'' && !(in_query && is_among(c, "&#"));
   });
@@ -114,14 +130,17 @@ struct Key {
   bool is_option = false;
   bool in_query = false;
   bool is_shouted = false;  // As a variable is.
+  bool is_setting = false;  // As in wandb.key=x, and in a database's Uid=a;Pwd=x.
 
   // `key=len` in a traceback is code, where --key=x, ?key=x and KEY=x are not.
   bool is_secret() const {
-    for (const std::string_view end : {"token", "secret", "password", "passwd", "passphrase",
-                                       "apikey", "api_key", "access_key", "secret_key"}) {
+    for (const std::string_view end :
+         {"token", "secret", "password", "passwd", "passphrase", "apikey", "api_key", "accesskey",
+          "access_key", "secretkey", "secret_key", "privatekey", "private_key"}) {
       if (name.ends_with(end)) return true;
     }
     const std::string last = name.substr(name.rfind('_') + 1);
+    if (is_setting && is_listed(last, " key pwd ")) return true;
     if (in_query && is_listed(last, " sig signature code jwt pwd ")) return true;
     return (is_option || in_query || is_shouted) && name != "pwd" &&
            is_listed(last, " key pass pwd pat auth credential credentials ");
@@ -136,8 +155,8 @@ std::optional<std::size_t> value_start(std::string_view text, std::size_t end, c
   if (char_at(text, end) == '=') {
     return char_at(text, end + 1) == '=' ? std::nullopt : std::optional(end + 1);
   }
-  const bool quoted = is_among(char_at(text, end), "'\"");
-  const std::size_t next = spaces(end + (quoted ? 1 : 0));
+  const bool quoted = quote_length(text, end) > 0;
+  const std::size_t next = spaces(end + quote_length(text, end));
   const char mark = char_at(text, next);
   // A compiler's "unexpected token: x" holds no secret.
   if (mark == ':' && char_at(text, next + 1) != ':' && (quoted || key.name != "token")) {
@@ -146,7 +165,9 @@ std::optional<std::size_t> value_start(std::string_view text, std::size_t end, c
   if (mark == '=' && char_at(text, next + 1) == ' ') return spaces(next + 1);
   if (!key.is_option) return std::nullopt;
   if (quoted) return mark == ',' ? std::optional(spaces(next + 1)) : std::nullopt;
-  return next > end && mark != '-' ? std::optional(next) : std::nullopt;
+  const bool is_next_option =
+      mark == '-' && (!key.name.ends_with("password") || char_at(text, next + 1) == '-');
+  return next > end && !is_next_option ? std::optional(next) : std::nullopt;
 }
 
 // "Serial Number : 1320", "uuid=8932f937-...".
@@ -158,6 +179,33 @@ Found device_id_after(std::string_view text, std::size_t end) {
   return Edit{at, at + id.size(), secret_mark};
 }
 
+// "Bearer x", "Authorization: Basic x" in any quoting, and "Cookie: a=x; b=y".
+Found header_value(std::string_view text, std::size_t at, std::size_t end, const Key& key) {
+  if (is_listed(key.name, " cookie set_cookie ")) {
+    const auto start = value_start(text, end, key);
+    if (!start || quote_length(text, *start) > 0)
+      return start ? value_from(text, *start, false) : std::nullopt;
+    const auto stop = skip_while(text, *start, [](char c) { return !is_among(c, "'\"\n"); });
+    return stop > *start ? Found(Edit{*start, stop, secret_mark}) : std::nullopt;
+  }
+  if (char_at(text, end) != ' ' || !is_listed(key.name, " bearer basic token negotiate ntlm "))
+    return std::nullopt;
+  constexpr std::size_t longest_header = 24;
+  const std::string before =
+      text::lower(text.substr(0, at).substr(at - std::min(at, longest_header)));
+  const bool authorizes =
+      key.name == "bearer" || text::trim(before, " :='\"\\").ends_with("authorization");
+  return authorizes ? value_from(text, end + 1, false) : std::nullopt;
+}
+
+// In ['tool', '--password=a b'] the value runs on to the end of the list's item.
+Found rest_of_item(std::string_view text, std::size_t key_at, std::size_t start) {
+  if (!is_among(char_at(text, key_at - 1), "'\"") || text[start - 1] != '=') return std::nullopt;
+  Found value =
+      value_until(text.substr(0, start + longest_login), start, text.substr(key_at - 1, 1));
+  return value && is_among(char_at(text, value->end + 1), ",]") ? value : std::nullopt;
+}
+
 Found value_of_key(std::string_view text, std::size_t at) {
   if (is_key_character(char_at(text, at - 1))) return std::nullopt;
   const auto end = skip_while(text, at, is_key_character);
@@ -165,17 +213,21 @@ Found value_of_key(std::string_view text, std::size_t at) {
   const Key key{.name = text::replace_all(text::lower(text::trim(word, "-")), "-", "_"),
                 .is_option = word.starts_with('-'),
                 .in_query = is_among(char_at(text, at - 1), "?&"),
-                .is_shouted = std::ranges::none_of(word, is_lower)};
+                .is_shouted = std::ranges::none_of(word, is_lower),
+                .is_setting = is_among(char_at(text, at - 1), ".;") && char_at(text, end) == '='};
   if (is_listed(key.name, " serial serial_number uuid gpu_uuid "))
     return device_id_after(text, end);
-  if (key.name == "bearer" || (key.name == "basic" && text.substr(0, at).ends_with("tion: ")) ||
-      (key.name == "token" && text.substr(0, at).ends_with("tion: "))) {
-    return char_at(text, end) == ' ' ? value_from(text, end + 1, false) : std::nullopt;
-  }
+  if (Found found = header_value(text, at, end, key)) return found;
+  // curl -uname:password.
+  if (word.size() > 2 && word.starts_with("-u") && char_at(text, end) == ':' &&
+      is_in_word(char_at(text, end + 1)))
+    return value_from(text, at + 2, false);
   const bool is_login = key.is_option && is_listed(key.name, " u user proxy_user ");
   if (!is_login && !key.is_secret()) return std::nullopt;
   const auto start = value_start(text, end, key);
-  Found value = start ? value_from(text, *start, key.in_query) : std::nullopt;
+  if (!start) return std::nullopt;
+  Found value = key.is_option ? rest_of_item(text, at, *start) : std::nullopt;
+  if (!value) value = value_from(text, *start, key.in_query);
   if (value && is_login) {
     // curl -u name:password, and not python -u C:\train.py.
     const auto login = text.substr(value->begin, value->end - value->begin);

@@ -171,6 +171,11 @@ def test_python_m_checks_that_very_interpreter(tmp_path, venv, arguments):
     assert Path(done.record["python"]["prefix"]).name == venv.folder.name
 
 
+def test_python_m_works_in_a_deleted_folder(tmp_path, venv):
+    script = 'mkdir gone && cd gone && rmdir ../gone && "$0" -m gpuvet --version'
+    assert run("sh", "-c", script, venv.python, cwd=tmp_path).stdout.startswith("gpuvet ")
+
+
 def test_python_m_leaves_other_requests_as_they_are(tmp_path, venv):
     other = Venv(tmp_path / "other")
     module = [venv.python, "-m", "gpuvet"]

@@ -76,3 +76,14 @@ def test_a_redacted_fix_still_runs(tmp_path, user):
     command = fix.partition("; ")[2].rpartition(" shows ")[0]
     assert "$HOME" in command
     assert "wilhelmina@rack9" in run("sh", "-c", command, env=user.env).stderr
+
+
+def test_a_cut_in_an_error_leaves_no_half_of_a_password(tmp_path):
+    venv = Venv(tmp_path / "env")
+    login = " https://bob:hunter2hunter2@pypi.example/simple "
+    # The step's detail is cut within the first, and the traceback within the second.
+    message = "a" * 966 + login + "\n" + "b" * 4000 + login + "c" * 3966
+    venv.write("loud.py", f"raise ImportError({message!r})\n")
+    saved = venv.check("--import", "loud", "-o", tmp_path / "a.json")
+    assert saved.verdict == "broken"
+    assert leaks((tmp_path / "a.json").read_text()) == []

@@ -65,6 +65,13 @@ def test_links_and_permissions_stay(folder):
     assert (folder / "a.json").stat().st_mode & 0o777 == 0o600
 
 
+def test_a_loop_of_links_is_refused_and_stays(tmp_path):
+    (tmp_path / "loop.json").symlink_to("loop.json")
+    done = gpuvet("explain", "-o", "loop.json", cwd=tmp_path)
+    assert done.status == 2 and "symbolic links" in done.stderr
+    assert (tmp_path / "loop.json").is_symlink()
+
+
 def test_a_log_behind_dev_stderr_is_added_to(folder):
     with (folder / "a.json").open("a") as log:
         command = [GPUVET, "explain", "gpu-hidden", "--format", "text", "-o", "/dev/stderr"]

@@ -168,6 +168,27 @@ TEST(Redaction, CredentialsGo) {
                    "KeyError: 'x'", "--root DIR", "pip install --user torch"});
 }
 
+TEST(Redaction, CredentialsGoInAnyQuotingOrCase) {
+  expect_texts({}, {{"bob:pw@PROXY01:3128 x=bob:pw@Proxy.example",
+                     "<secret>@PROXY01:3128 x=<secret>@Proxy.example"},
+                    {R"(CORP\bob:pw@proxy:3128)", "<secret>@proxy:3128"},
+                    {"redis://:p/w@x.example", "redis://<secret>@x.example"},
+                    {"{'Authorization': 'Basic abc'}", "{'Authorization': 'Basic <secret>'}"},
+                    {"authorization:token abc", "authorization:token <secret>"},
+                    {"-H 'Cookie: a=b; c=d' x", "-H 'Cookie: <secret>' x"},
+                    {"{'Cookie': 'a=b'}", "{'Cookie': '<secret>'}"},
+                    {"password=b'abc'", "password=b'<secret>'"},
+                    {"['tool', '--password=a b c']", "['tool', '--password=<secret>']"},
+                    {"sh -c '--token=a run' x", "sh -c '--token=<secret> run' x"},
+                    {R"({\"password\": \"abc\"})", R"({\"password\": \"<secret>\"})"},
+                    {R"({"password":"a\"b"})", R"({"password":"<secret>"})"},
+                    {"--secretKey a +wandb.key=b", "--secretKey <secret> +wandb.key=<secret>"},
+                    {"Uid=bob;Pwd=abc;", "Uid=bob;Pwd=<secret>;"},
+                    {"curl -ubob:pw --password -abc", "curl -u<secret> --password <secret>"}});
+  expect_kept({}, {"a.so:f@GLIBC_2.34", "a.so:f@Base", "a basic token test", "--password --verbose",
+                   "-unknown: x", "self.key = 1", "import http.cookie jar"});
+}
+
 TEST(Redaction, AGpuKeepsNeitherUuidNorSerial) {
   const std::string uuid = "8932f937-d72c-4106-c12f-20bd9faed9f6";
   expect_texts({}, {{"GPU 0 (UUID: GPU-" + uuid + ")", "GPU 0 (UUID: GPU-<uuid>)"},

@@ -4,7 +4,10 @@ import os
 import sys
 
 # -m puts the working folder first, where a signal.py of the user's would be imported and run.
-sys.path[:] = [folder for folder in sys.path if folder not in ("", os.getcwd())]
+try:  # noqa: SIM105 - contextlib could be the user's too.
+    sys.path[:] = [folder for folder in sys.path if folder not in ("", os.getcwd())]
+except FileNotFoundError:  # It was deleted, so it holds nothing.
+    pass
 
 import signal  # noqa: E402
 import subprocess  # noqa: E402
