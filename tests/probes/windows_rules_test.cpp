@@ -1,6 +1,7 @@
 // Whole Windows machines in memory, from their files to their findings.
 
 #include "platform/changed_host.h"
+#include "probes/dependencies.h"
 #include "probes/rules/dependencies.h"
 #include "probes/system/windows_variables.h"
 #include "probes/windows_dependencies.h"
@@ -16,6 +17,21 @@ using testing::IsEmpty;
 using testing::Not;
 
 using WindowsRules = WindowsCheck;
+
+TEST_F(WindowsRules, DepsKeepsWhatTheFrameworksImportMissed) {
+  const auto missing = [&] {
+    read();
+    const Site at(host, *record.machine, &*record.python);
+    const auto prediction = predict_dependencies(at, site + "/torch/_C.cp310-win_amd64.pyd");
+    text::Strings names;
+    for (const LoadProblem& problem : prediction->problems) names.push_back(problem.library);
+    return names;
+  };
+  install_torch();
+  EXPECT_THAT(missing(), IsEmpty());
+  install_torch(Pe().needs("absent.dll"));
+  EXPECT_THAT(missing(), ElementsAre("absent.dll"));
+}
 
 TEST_F(WindowsRules, AHealthyMachineHasNoFindingAndItsDriverIsRead) {
   install_torch();
