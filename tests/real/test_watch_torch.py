@@ -32,7 +32,8 @@ def test_training_on_the_cpu_is_cpu_only(name, beside_a_gpu, tmp_path):
         (tmp_path / "libnvidia-ml.so.1").symlink_to(sim.LINUX / "libnvidia-ml.so.1")
     env = {"LD_LIBRARY_PATH": tmp_path, "PYTHONDONTWRITEBYTECODE": 1}
     saved = tmp_path / "watch.json"
-    done = gpuvet("watch", "-o", saved, "--", folder / "bin/python", "-c", TRAINING, env=env)
+    job = (folder / "bin/python", "-c", TRAINING)
+    done = gpuvet("watch", "-o", saved, "--no-redact", "--", *job, env=env)
     assert (done.status, done.stdout) == (0, "trained\n"), done.stderr
     record = json.loads(saved.read_text())
     assert record["watch"]["verdict"] == "cpu-only"
