@@ -72,8 +72,7 @@ RoofResult<Roof> measure_cpu_roof(const BackendRequest& request, double seconds)
       .threads = team->size(),
       .fma_gflops = *gflops,
       .f64_share = 0.5,
-      .basis = fmt::format("{} on {}; it stands for the peak, since a CPU reports neither its "
-                           "FMA units nor its clock under load",
+      .basis = fmt::format("{} on {}; a CPU reports no peak, so shares of peak are of this roof",
                            kernel.title, text::counted(team->size(), "thread"))};
 
   // A smaller copy would measure the cache.
