@@ -66,14 +66,13 @@ RoofResult<Roof> measure_cpu_roof(const BackendRequest& request, double seconds)
   const auto team = std::make_shared<ThreadTeam>(request.threads);
   const auto gflops = measure_fma(kernel, *team, seconds / 2);
   if (!gflops) return {gflops.error(), gflops.fault};
-  Roof roof{
-      .device = Device::cpu,
-      .device_name = cpu.name,
-      .threads = team->size(),
-      .fma_gflops = *gflops,
-      .f64_share = 0.5,
-      .basis = fmt::format("{} on {}; a CPU reports no peak, so shares of peak are of this roof",
-                           kernel.title, text::counted(team->size(), "thread"))};
+  Roof roof{.device = Device::cpu,
+            .device_name = cpu.name,
+            .threads = team->size(),
+            .fma_gflops = *gflops,
+            .f64_share = 0.5,
+            .basis = fmt::format("{} on {}; no peak is known for a CPU, so this roof stands for it",
+                                 kernel.title, text::counted(team->size(), "thread"))};
 
   // A smaller copy would measure the cache.
   if (allowed_host_bytes(request) < 2 * copy_bytes) return roof;
