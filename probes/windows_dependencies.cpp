@@ -94,11 +94,11 @@ Result<LoadPrediction> predict_windows_dependencies(const Site& site, const std:
   std::vector<Framework> before;
   if (site.python != nullptr && site.python->os == Os::windows && binary->is_dll()) {
     ProcessModel process(site);
-    before = import_what_comes_first(process, file);
     for (const auto& folder :
          top.empty() ? text::Strings{} : carried_dll_folders(site, top, file)) {
       process.load({LoadRequest::Kind::add_folder, folder});
     }
+    before = import_what_comes_first(process, file);
     prediction = process.loader().load(request);
   } else {
     if (is_for_python_before_38(*binary)) request.kind = LoadRequest::Kind::native;
