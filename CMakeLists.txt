@@ -17,6 +17,7 @@ include(cmake/embed.cmake)
 include(cmake/ptx.cmake)
 
 add_subdirectory(core)
+add_subdirectory(catalog)
 add_subdirectory(platform)
 add_subdirectory(probes)
 add_subdirectory(kernels)

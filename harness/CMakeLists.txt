@@ -8,4 +8,4 @@ set_target_properties(gpuvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINA
 
 gpuvet_embed(gpuvet_harness findings_page "${PROJECT_SOURCE_DIR}/docs/findings.md")
 # CLI11 alone takes as long as a whole unit.
-set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

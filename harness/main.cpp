@@ -1,20 +1,20 @@
 #include <exception>
 #include <new>
 
-#include "core/lists.h"
-#include "harness/command_line.h"
-#include "harness/commands.h"
-#include "harness/double_click.h"
-#include "harness/output.h"
-#include "harness/record_files.h"
+#include "core/base/lists.h"
+#include "harness/cli/command_line.h"
+#include "harness/cli/double_click.h"
+#include "harness/cli/output.h"
+#include "harness/cli/record_files.h"
+#include "harness/commands/commands.h"
 #include "harness/watch/watch.h"
-#include "harness/worker.h"
-#include "harness/worker_main.h"
+#include "harness/workers/worker.h"
+#include "harness/workers/worker_main.h"
 #include "platform/console.h"
 #include "platform/process.h"
 #include "platform/root_host.h"
-#include "probes/system/windows_variables.h"
-#include "reports/printable.h"
+#include "probes/machine/windows_variables.h"
+#include "reports/text/printable.h"
 
 namespace gpuvet {
 namespace {

@@ -1,13 +1,13 @@
 gpuvet_library(kernels gpuvet_platform)
-set_source_files_properties(cpu/micro/avx2.cpp cpu/micro/fma_avx2.cpp
+set_source_files_properties(backends/cpu/micro/avx2.cpp backends/cpu/micro/fma_avx2.cpp
   PROPERTIES COMPILE_OPTIONS "${GPUVET_AVX2_OPTIONS}")
-set_source_files_properties(cpu/micro/avx512.cpp cpu/micro/fma_avx512.cpp
+set_source_files_properties(backends/cpu/micro/avx512.cpp backends/cpu/micro/fma_avx512.cpp
   PROPERTIES COMPILE_OPTIONS "${GPUVET_AVX512_OPTIONS}")
-gpuvet_embed_ptx(gpuvet_kernels basic cuda/basic.cu cuda/basic_launch.h)
-gpuvet_embed_ptx(gpuvet_kernels sgemm cuda/sgemm.cu cuda/sgemm_launch.h)
+gpuvet_embed_ptx(gpuvet_kernels basic backends/cuda/basic.cu backends/cuda/basic_launch.h)
+gpuvet_embed_ptx(gpuvet_kernels sgemm backends/cuda/sgemm.cu backends/cuda/sgemm_launch.h)
 if(NOT MSVC)
   # Making inputs and checking results must cost little beside the work that is timed.
-  set_source_files_properties(tensor.cpp gemm/verify.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(tensor.cpp workloads/gemm/verify.cpp PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 # Each file is optimised alone, as it was tuned.
 set_target_properties(gpuvet_kernels PROPERTIES UNITY_BUILD OFF)

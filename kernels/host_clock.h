@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-#include "core/result.h"
+#include "core/base/result.h"
 
 namespace gpuvet {
 

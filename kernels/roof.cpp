@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/cpu/roof.h"
-#include "kernels/cuda/roof.h"
+#include "kernels/backends/cpu/roof.h"
+#include "kernels/backends/cuda/roof.h"
 #include "kernels/host_clock.h"
 
 namespace gpuvet {

@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "core/measurement.h"
-#include "core/result.h"
+#include "core/base/result.h"
+#include "core/facts/measurement.h"
 #include "kernels/engine.h"
 
 namespace gpuvet {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/fields.h"
-#include "core/measurement.h"
+#include "core/base/fields.h"
+#include "core/facts/measurement.h"
 
 namespace gpuvet {
 

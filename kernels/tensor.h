@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "core/result.h"
+#include "core/base/result.h"
 #include "kernels/engine.h"
 #include "kernels/random.h"
 #include "kernels/task.h"

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 
 namespace gpuvet {

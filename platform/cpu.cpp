@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "platform/compiler.h"
 
 namespace gpuvet {

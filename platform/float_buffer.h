@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "core/result.h"
+#include "core/base/result.h"
 
 namespace gpuvet {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/fields.h"
-#include "core/watch.h"
+#include "core/base/fields.h"
+#include "core/facts/watch.h"
 
 namespace gpuvet {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/fields.h"
-#include "core/result.h"
+#include "core/base/fields.h"
+#include "core/base/result.h"
 
 namespace gpuvet {
 

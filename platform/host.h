@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/machine.h"
-#include "core/result.h"
-#include "core/text.h"
+#include "core/base/result.h"
+#include "core/base/text.h"
+#include "core/facts/machine.h"
 
 namespace gpuvet {
 

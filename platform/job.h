@@ -9,8 +9,8 @@
 #include <set>
 #include <string>
 
-#include "core/result.h"
-#include "core/text.h"
+#include "core/base/result.h"
+#include "core/base/text.h"
 
 namespace gpuvet {
 

@@ -1,6 +1,6 @@
 #include "platform/root_host.h"
 
-#include "core/path.h"
+#include "core/base/path.h"
 
 namespace gpuvet {
 namespace {

@@ -1,7 +1,7 @@
-gpuvet_library(probes gpuvet_platform)
+gpuvet_library(probes gpuvet_catalog gpuvet_platform)
 
-# Each data table and Python script is embedded under its own name.
-file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS data/*.txt *.py)
+# Each Python script is embedded under its own name.
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS *.py)
 foreach(file ${embedded_files})
   cmake_path(GET file STEM name)
   gpuvet_embed(gpuvet_probes ${name} "${file}")

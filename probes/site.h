@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "core/machine.h"
-#include "core/python.h"
+#include "core/facts/machine.h"
+#include "core/facts/python.h"
 #include "platform/host.h"
 #include "probes/loader/loader.h"
 #include "probes/python/ownership.h"

@@ -1,12 +1,12 @@
 #include "reports/formats.h"
 
-#include "core/json.h"
-#include "core/text.h"
-#include "reports/gbench_report.h"
-#include "reports/html_report.h"
-#include "reports/inert_json.h"
-#include "reports/markdown_report.h"
-#include "reports/text_report.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "reports/html/html_report.h"
+#include "reports/json/gbench_report.h"
+#include "reports/json/inert_json.h"
+#include "reports/markdown/markdown_report.h"
+#include "reports/text/text_report.h"
 
 namespace gpuvet::reports {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/fields.h"
-#include "core/record.h"
-#include "reports/terminal.h"
+#include "core/base/fields.h"
+#include "core/record/record.h"
+#include "reports/text/terminal.h"
 
 namespace gpuvet::reports {
 

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
-#include "core/json.h"
-#include "core/path.h"
-#include "harness/worker.h"
+#include "core/base/json.h"
+#include "core/base/path.h"
+#include "harness/workers/worker.h"
 #include "platform/host.h"
 #include "platform/vendor/nvml_activity.h"
 

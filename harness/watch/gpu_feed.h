@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/machine.h"
-#include "core/result.h"
+#include "core/base/result.h"
+#include "core/facts/machine.h"
 #include "probes/watch/attribution.h"
 
 namespace gpuvet {

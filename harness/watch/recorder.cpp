@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "core/timeline.h"
-#include "probes/watch/gpu_libraries.h"
+#include "catalog/tables/gpu_runtimes.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/facts/timeline.h"
 
 namespace gpuvet {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "core/watch.h"
+#include "core/facts/watch.h"
 #include "platform/job.h"
 #include "probes/watch/attribution.h"
 

@@ -8,19 +8,19 @@
 #include <limits>
 #include <thread>
 
-#include "core/path.h"
-#include "harness/output.h"
-#include "harness/progress.h"
-#include "harness/survey.h"
+#include "core/base/path.h"
+#include "harness/cli/output.h"
+#include "harness/cli/progress.h"
+#include "harness/commands/survey.h"
 #include "harness/watch/gpu_feed.h"
 #include "harness/watch/recorder.h"
 #include "kernels/host_clock.h"
 #include "platform/console.h"
 #include "platform/job.h"
+#include "probes/machine/driver_files.h"
+#include "probes/machine/library_facts.h"
 #include "probes/rules/job.h"
-#include "probes/system/driver_files.h"
-#include "probes/system/library_facts.h"
-#include "reports/printable.h"
+#include "reports/text/printable.h"
 
 namespace gpuvet {
 namespace {

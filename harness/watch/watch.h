@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/result.h"
-#include "harness/options.h"
+#include "core/base/result.h"
+#include "harness/cli/options.h"
 #include "platform/host.h"
 
 namespace gpuvet {

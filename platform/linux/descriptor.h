@@ -9,7 +9,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "core/result.h"
+#include "core/base/result.h"
 
 namespace gpuvet {
 

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace gpuvet {
 

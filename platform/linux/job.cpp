@@ -10,7 +10,7 @@
 #include <csignal>
 #include <vector>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 #include "platform/linux/descriptor.h"
 #include "platform/linux/process_tree.h"

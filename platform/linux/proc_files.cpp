@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 
 namespace gpuvet {
 namespace {

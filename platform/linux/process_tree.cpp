@@ -7,7 +7,7 @@
 #include <array>
 #include <utility>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "platform/host.h"
 #include "platform/linux/descriptor.h"
 

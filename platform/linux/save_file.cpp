@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <random>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 #include "platform/linux/descriptor.h"
 

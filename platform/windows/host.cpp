@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/windows/system.h"
 #include "platform/windows/win32.h"
 // After windows.h, which it needs.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/console.h"
 #include "platform/host.h"
 #include "platform/windows/process_tree.h"

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/result.h"
+#include "core/base/result.h"
 #include "platform/interrupt.h"
 #include "platform/windows/win32.h"
 

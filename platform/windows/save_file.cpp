@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 #include "platform/windows/win32.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/result.h"
+#include "core/base/result.h"
 #include "probes/binary/byte_view.h"
 #include "probes/binary/elf_format.h"
 

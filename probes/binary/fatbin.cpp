@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "probes/architecture.h"
+#include "core/facts/architecture.h"
 #include "probes/binary/byte_view.h"
 #include "probes/binary/elf_format.h"
 #include "probes/binary/pe_format.h"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/gpu_code.h"
+#include "core/facts/gpu_code.h"
 #include "platform/host.h"
 
 namespace gpuvet {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/result.h"
-#include "core/version.h"
+#include "core/base/result.h"
+#include "core/base/version.h"
 #include "platform/host.h"
 #include "probes/binary/byte_view.h"
 

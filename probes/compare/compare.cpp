@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/compare/conclusions.h"
 #include "probes/compare/rows.h"
 

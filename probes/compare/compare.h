@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/record.h"
-#include "core/result.h"
+#include "core/base/result.h"
+#include "core/record/record.h"
 #include "probes/compare/run.h"
 
 namespace gpuvet::compare {

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <ranges>
 
-#include "core/change_words.h"
-#include "core/lists.h"
-#include "core/statistics.h"
-#include "core/text.h"
+#include "core/base/lists.h"
+#include "core/base/statistics.h"
+#include "core/base/text.h"
+#include "core/record/change_words.h"
 #include "probes/compare/causes.h"
 #include "probes/rules/verdict.h"
 

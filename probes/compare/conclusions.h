@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/record.h"
+#include "core/record/record.h"
 #include "probes/compare/rows.h"
 
 namespace gpuvet::compare {

@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/lists.h"
-#include "core/statistics.h"
-#include "core/text.h"
+#include "core/base/lists.h"
+#include "core/base/statistics.h"
+#include "core/base/text.h"
 
 namespace gpuvet::compare {
 namespace {

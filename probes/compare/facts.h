@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 // What a record says of its machine, and how two records differ in that.
 namespace gpuvet::compare {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace gpuvet::compare {
 namespace {

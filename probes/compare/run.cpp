@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace gpuvet::compare {
 namespace {

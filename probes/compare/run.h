@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/record.h"
+#include "core/record/record.h"
 #include "probes/compare/facts.h"
 #include "probes/compare/statistics.h"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/control.h"
-#include "core/statistics.h"
+#include "core/base/statistics.h"
+#include "core/facts/control_work.h"
 
 namespace gpuvet::statistics {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/comparison.h"
+#include "core/record/comparison.h"
 
 // Tells a change of speed from noise; docs/compare.md has the method. Speeds are natural
 // logarithms, so a difference is a factor and a spread is a share.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/binary/byte_view.h"
 
 namespace gpuvet {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/version.h"
+#include "core/base/version.h"
 #include "platform/host.h"
 
 namespace gpuvet {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 
 namespace gpuvet {
 namespace {

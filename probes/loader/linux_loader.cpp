@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/loader/linux_binding.h"
 #include "probes/loader/linux_search.h"
 

@@ -1,7 +1,7 @@
 #include "probes/loader/linux_search.h"
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 
 namespace gpuvet {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/library.h"
+#include "core/facts/library.h"
 #include "probes/loader/elf_library.h"
 #include "probes/loader/glibc.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/library.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/facts/library.h"
 
 namespace gpuvet {
 

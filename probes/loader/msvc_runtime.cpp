@@ -1,6 +1,6 @@
 #include "probes/loader/msvc_runtime.h"
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 
 namespace gpuvet {
 

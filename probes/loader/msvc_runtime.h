@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/version.h"
+#include "core/base/version.h"
 #include "probes/binary/pe.h"
 
 // From Visual C++ 14.40, std::mutex is constructed without a call to msvcp140.dll, and an older

@@ -7,11 +7,11 @@
 #include <functional>
 #include <set>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "catalog/tables/windows_dlls.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/binary/pe.h"
 #include "probes/loader/msvc_runtime.h"
-#include "probes/loader/windows_dlls.h"
 #include "probes/loader/windows_search.h"
 
 namespace gpuvet {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/python.h"
+#include "core/facts/python.h"
 #include "platform/host.h"
 #include "probes/loader/loader.h"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "probes/system/windows_variables.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "probes/machine/windows_variables.h"
 
 namespace gpuvet {
 namespace {

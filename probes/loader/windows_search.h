@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/python.h"
+#include "core/facts/python.h"
 #include "platform/host.h"
 #include "probes/loader/loader.h"
 #include "probes/loader/not_searched.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/shell.h"
+#include "core/base/shell.h"
 #include "embedded/framework_bench.h"
 
 namespace gpuvet {

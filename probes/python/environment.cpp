@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "probes/python/packages.h"
 #include "probes/python/search_path.h"
 

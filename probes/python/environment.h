@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/python.h"
-#include "core/result.h"
+#include "core/base/result.h"
+#include "core/facts/python.h"
 #include "platform/host.h"
 #include "probes/python/interpreter.h"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/json.h"
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/json.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "probes/machine/windows_variables.h"
 #include "probes/python/windows_pythons.h"
-#include "probes/system/windows_variables.h"
 
 namespace gpuvet {
 namespace {

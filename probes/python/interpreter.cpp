@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "probes/python/windows_pythons.h"
 
 namespace gpuvet {

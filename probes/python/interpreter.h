@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/result.h"
+#include "core/base/result.h"
 #include "platform/host.h"
 
 namespace gpuvet {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/python/packages.h"
 
 namespace gpuvet {

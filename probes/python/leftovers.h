@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/surroundings.h"
+#include "core/facts/surroundings.h"
 #include "probes/site.h"
 
 namespace gpuvet {

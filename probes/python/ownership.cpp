@@ -1,6 +1,6 @@
 #include "probes/python/ownership.h"
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "probes/python/packages.h"
 
 namespace gpuvet {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/python.h"
+#include "core/facts/python.h"
 #include "platform/host.h"
 
 namespace gpuvet {

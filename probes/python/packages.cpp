@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/json.h"
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/json.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 
 namespace gpuvet {
 namespace {

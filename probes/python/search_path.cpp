@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/python/windows_pythons.h"
 
 namespace gpuvet {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "platform/windows_system.h"
-#include "probes/system/windows_variables.h"
+#include "probes/machine/windows_variables.h"
 
 namespace gpuvet {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/machine.h"
+#include "core/facts/machine.h"
 #include "platform/host.h"
 
 namespace gpuvet {

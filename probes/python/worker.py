@@ -1,6 +1,6 @@
 """Takes frameworks up the install guides' steps, in the user's own interpreter.
 
-harness/framework_run.cpp sends this file on stdin, followed by a call of main. It needs Python 3.6
+harness/workers/framework_run.cpp sends this file on stdin, followed by a call of main. It needs Python 3.6
 and nothing but the standard library. Each step is announced before it starts, so that a crash or
 a hang can be pinned on it.
 """
@@ -27,7 +27,7 @@ class StepFailed(Exception):
 
 
 def send(text: str) -> None:
-    # Past sys.stdout, which a framework may replace. harness/worker_output.cpp reads these.
+    # Past sys.stdout, which a framework may replace. harness/workers/worker_output.cpp reads these.
     data = f"\n@gpuvet {text}\n".encode("ascii")
     while data:
         data = data[os.write(1, data) :]

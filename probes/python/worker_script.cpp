@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/json.h"
-#include "core/shell.h"
+#include "core/base/json.h"
+#include "core/base/shell.h"
 #include "embedded/worker.h"
 
 namespace gpuvet {

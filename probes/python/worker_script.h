@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/fields.h"
-#include "core/text.h"
+#include "core/base/fields.h"
+#include "core/base/text.h"
 
 namespace gpuvet {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "core/shell.h"
-#include "probes/frameworks/compile_tools.h"
-#include "probes/torch_releases.h"
+#include "catalog/tables/torch_releases.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/base/shell.h"
+#include "probes/packages/compile_tools.h"
 
 namespace gpuvet {
 namespace {

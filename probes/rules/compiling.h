@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/framework.h"
+#include "core/facts/framework.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

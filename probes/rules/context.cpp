@@ -1,6 +1,6 @@
 #include "probes/rules/context.h"
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 
 namespace gpuvet {
 

@@ -5,12 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "core/finding.h"
-#include "core/framework.h"
-#include "core/gpu_code.h"
-#include "core/machine.h"
-#include "core/outcome.h"
-#include "core/python.h"
+#include "core/facts/framework.h"
+#include "core/facts/gpu_code.h"
+#include "core/facts/machine.h"
+#include "core/facts/outcome.h"
+#include "core/facts/python.h"
+#include "core/record/finding.h"
 #include "probes/rules/install_commands.h"
 
 namespace gpuvet {

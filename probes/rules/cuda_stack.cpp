@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "probes/gpu_tables.h"
-#include "probes/nvidia_tables.h"
+#include "catalog/tables/gpus.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/rules/fitting_build.h"
 #include "probes/rules/fix.h"
 #include "probes/rules/framework_run.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "probes/loader/windows_search.h"
 #include "probes/rules/kernels.h"
 #include "probes/rules/loading.h"

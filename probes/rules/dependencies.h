@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "probes/gpu_tables.h"
+#include "catalog/tables/gpus.h"
+#include "core/base/lists.h"
 #include "probes/rules/cuda_stack.h"
 #include "probes/rules/driver.h"
 #include "probes/rules/framework.h"

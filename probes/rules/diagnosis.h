@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/vendor_status.h"
-#include "probes/gpu_tables.h"
+#include "catalog/tables/gpus.h"
+#include "core/base/lists.h"
+#include "core/facts/vendor_status.h"
 #include "probes/rules/driver_causes.h"
 
 namespace gpuvet {

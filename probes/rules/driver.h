@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/finding.h"
-#include "core/machine.h"
-#include "core/record.h"
+#include "core/facts/machine.h"
+#include "core/record/finding.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

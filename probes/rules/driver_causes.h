@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/finding.h"
-#include "core/machine.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/facts/machine.h"
+#include "core/record/finding.h"
 
 namespace gpuvet::driver_causes {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "core/path.h"
-#include "core/vendor_status.h"
+#include "core/base/path.h"
+#include "core/facts/vendor_status.h"
 #include "probes/rules/driver_causes.h"
 
 namespace gpuvet::driver_causes {

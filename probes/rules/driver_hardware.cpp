@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "core/shell.h"
-#include "core/vendor_status.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/base/shell.h"
+#include "core/facts/vendor_status.h"
 #include "probes/rules/driver_causes.h"
 
 namespace gpuvet::driver_causes {

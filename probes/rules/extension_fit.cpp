@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "catalog/tables/torch_releases.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "platform/compiler.h"
-#include "probes/frameworks/torch_extensions.h"
-#include "probes/nvidia_tables.h"
+#include "probes/packages/extensions/torch_extensions.h"
 #include "probes/python/packages.h"
 #include "probes/rules/windows_loading.h"
-#include "probes/torch_releases.h"
 
 namespace gpuvet {
 namespace {

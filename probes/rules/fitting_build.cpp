@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/lists.h"
-#include "core/table.h"
+#include "catalog/tables/gpus.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "catalog/tables/torch_releases.h"
+#include "core/base/lists.h"
+#include "core/base/table.h"
+#include "core/facts/architecture.h"
 #include "embedded/gpu_builds.h"
-#include "probes/architecture.h"
-#include "probes/gpu_tables.h"
-#include "probes/nvidia_tables.h"
 #include "probes/rules/old_driver.h"
-#include "probes/torch_releases.h"
 
 namespace gpuvet {
 namespace {

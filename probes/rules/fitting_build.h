@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/framework.h"
+#include "core/facts/framework.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/finding.h"
+#include "core/record/finding.h"
 
 namespace gpuvet {
 

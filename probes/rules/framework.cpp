@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
+#include "core/facts/visible_devices.h"
 #include "probes/rules/cuda_stack.h"
 #include "probes/rules/framework_run.h"
 #include "probes/rules/gpu_builds.h"
 #include "probes/rules/kernels.h"
 #include "probes/rules/loading.h"
 #include "probes/rules/several_gpus.h"
-#include "probes/visible_devices.h"
 
 namespace gpuvet {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/framework.h"
-#include "core/record.h"
+#include "core/facts/framework.h"
+#include "core/record/record.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

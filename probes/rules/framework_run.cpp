@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/shell.h"
+#include "core/base/lists.h"
+#include "core/base/shell.h"
 #include "probes/rules/windows.h"
 
 namespace gpuvet {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "core/lists.h"
-#include "core/text.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
 #include "probes/rules/speed.h"
 
 namespace gpuvet {

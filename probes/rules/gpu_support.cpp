@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/text.h"
-#include "probes/gpu_tables.h"
+#include "catalog/tables/gpus.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
 #include "probes/rules/context.h"
 #include "probes/rules/old_driver.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/lists.h"
-#include "core/shell.h"
+#include "core/base/lists.h"
+#include "core/base/shell.h"
 
 namespace gpuvet {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/python.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/facts/python.h"
 
 namespace gpuvet {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-#include "core/timeline.h"
+#include "catalog/tables/gpu_runtimes.h"
+#include "core/base/text.h"
+#include "core/facts/job_totals.h"
+#include "core/facts/timeline.h"
 #include "probes/rules/fix.h"
 #include "probes/rules/job_checks.h"
-#include "probes/watch/gpu_libraries.h"
-#include "probes/watch/totals.h"
 
 namespace gpuvet {
 namespace {

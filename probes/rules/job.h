@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

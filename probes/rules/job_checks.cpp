@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/lists.h"
-#include "core/text.h"
-#include "core/timeline.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "core/facts/timeline.h"
 
 namespace gpuvet {
 namespace {

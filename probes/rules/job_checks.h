@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/record.h"
-#include "probes/watch/totals.h"
+#include "core/facts/job_totals.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "probes/architecture.h"
-#include "probes/gpu_tables.h"
-#include "probes/nvidia_tables.h"
+#include "catalog/tables/gpus.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/facts/architecture.h"
 
 namespace gpuvet {
 namespace {

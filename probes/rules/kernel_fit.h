@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/framework.h"
-#include "core/outcome.h"
+#include "core/facts/framework.h"
+#include "core/facts/outcome.h"
 #include "probes/rules/context.h"
 
 // Whether the code in each library suits one GPU. docs/architectures.md has the rules.

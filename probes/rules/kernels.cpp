@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "probes/gpu_tables.h"
-#include "probes/nvidia_tables.h"
+#include "catalog/tables/gpus.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/rules/cuda_stack.h"
 #include "probes/rules/fitting_build.h"
 #include "probes/rules/kernel_fit.h"

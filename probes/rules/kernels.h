@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/record.h"
+#include "core/record/record.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/finding.h"
-#include "core/surroundings.h"
+#include "core/facts/surroundings.h"
+#include "core/record/finding.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

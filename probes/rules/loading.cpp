@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "core/shell.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/base/shell.h"
 #include "platform/compiler.h"
 #include "probes/loader/not_searched.h"
-#include "probes/nvidia_tables.h"
 #include "probes/rules/fix.h"
 #include "probes/rules/windows_loading.h"
 

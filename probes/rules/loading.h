@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/finding.h"
-#include "core/library.h"
+#include "core/facts/library.h"
+#include "core/record/finding.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <span>
 
-#include "core/figure_names.h"
-#include "core/lists.h"
-#include "core/text.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "core/facts/figure_names.h"
 #include "probes/rules/speed.h"
 
 namespace gpuvet {

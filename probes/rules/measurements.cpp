@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "core/figure_names.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/facts/figure_names.h"
 
 namespace gpuvet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/finding.h"
-#include "core/measurement.h"
+#include "core/facts/measurement.h"
+#include "core/record/finding.h"
 
 namespace gpuvet {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/memory_figures.h"
-#include "core/text.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "core/facts/memory_figures.h"
 
 namespace gpuvet {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/finding.h"
-#include "core/record.h"
+#include "core/record/finding.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

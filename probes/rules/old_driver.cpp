@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "probes/gpu_tables.h"
-#include "probes/nvidia_tables.h"
+#include "catalog/tables/gpus.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "core/base/lists.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "core/finding.h"
-#include "core/machine.h"
+#include "core/facts/machine.h"
+#include "core/record/finding.h"
 
 // A driver that is too old is one error with one floor, whatever it is too old for.
 namespace gpuvet {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "probes/nvidia_tables.h"
+#include "catalog/tables/nvidia_libraries.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/facts/visible_devices.h"
 #include "probes/rules/compiling.h"
 #include "probes/rules/extension_fit.h"
 #include "probes/rules/fix.h"
@@ -14,7 +15,6 @@
 #include "probes/rules/loading.h"
 #include "probes/rules/old_driver.h"
 #include "probes/rules/paddle_features.h"
-#include "probes/visible_devices.h"
 
 namespace gpuvet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/framework.h"
+#include "core/facts/framework.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

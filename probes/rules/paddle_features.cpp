@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "probes/gpu_tables.h"
+#include "catalog/tables/gpus.h"
+#include "core/base/lists.h"
+#include "core/facts/visible_devices.h"
 #include "probes/rules/loading.h"
-#include "probes/visible_devices.h"
 
 namespace gpuvet {
 namespace {

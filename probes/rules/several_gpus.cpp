@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "probes/visible_devices.h"
+#include "core/base/lists.h"
+#include "core/facts/visible_devices.h"
 
 namespace gpuvet {
 namespace {

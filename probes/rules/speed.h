@@ -2,7 +2,7 @@
 
 // Why verified rates are lower than they could be. None of these findings is an error.
 
-#include "core/record.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

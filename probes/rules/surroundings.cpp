@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "core/shell.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/base/shell.h"
 #include "probes/rules/leftovers.h"
 
 namespace gpuvet {

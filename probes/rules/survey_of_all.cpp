@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "probes/rules/context.h"
 
 namespace gpuvet {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/record.h"
-#include "core/result.h"
+#include "core/base/result.h"
+#include "core/record/record.h"
 
 namespace gpuvet {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/lists.h"
-#include "core/text.h"
-#include "probes/frameworks/frameworks.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "probes/packages/frameworks.h"
 
 namespace gpuvet {
 namespace {

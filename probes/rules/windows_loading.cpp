@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "core/shell.h"
-#include "probes/loader/windows_dlls.h"
+#include "catalog/tables/windows_dlls.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "core/base/shell.h"
 #include "probes/loader/windows_search.h"
 #include "probes/rules/fix.h"
 

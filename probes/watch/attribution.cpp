@@ -4,7 +4,7 @@
 #include <iterator>
 #include <map>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 
 namespace gpuvet {
 namespace {

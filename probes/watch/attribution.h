@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/watch.h"
+#include "core/facts/watch.h"
 #include "platform/gpu_activity.h"
 #include "platform/gpu_counters.h"
 

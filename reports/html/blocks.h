@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/record.h"
-#include "reports/cell_table.h"
-#include "reports/comparison_view.h"
+#include "core/record/record.h"
+#include "reports/views/cell_table.h"
+#include "reports/views/comparison_view.h"
 
 // The pieces that a page is put together from.
 namespace gpuvet::reports {

@@ -2,9 +2,9 @@
 
 #include "embedded/changes_template.h"
 #include "embedded/records_template.h"
-#include "reports/comparison_tables.h"
 #include "reports/html/blocks.h"
 #include "reports/html/fill.h"
+#include "reports/views/comparison_tables.h"
 
 namespace gpuvet::reports {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <mustache.hpp>
 
-#include "core/text.h"
-#include "reports/printable.h"
+#include "core/base/text.h"
+#include "reports/text/printable.h"
 
 namespace gpuvet::reports {
 namespace {

@@ -6,8 +6,8 @@
 #include "embedded/notes_template.h"
 #include "reports/html/blocks.h"
 #include "reports/html/fill.h"
-#include "reports/speed_view.h"
-#include "reports/wording.h"
+#include "reports/views/speed_view.h"
+#include "reports/views/wording.h"
 
 namespace gpuvet::reports {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/text.h"
-#include "reports/printable.h"
+#include "core/base/text.h"
+#include "reports/text/printable.h"
 
 namespace gpuvet::reports::markdown {
 namespace {

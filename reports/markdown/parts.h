@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/text.h"
-#include "reports/cell_table.h"
+#include "core/base/text.h"
+#include "reports/views/cell_table.h"
 
 namespace gpuvet::reports::markdown {
 

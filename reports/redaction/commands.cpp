@@ -1,6 +1,6 @@
 #include "reports/redaction/commands.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace gpuvet::reports::redaction {
 namespace {

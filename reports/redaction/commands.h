@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/machine.h"
+#include "core/facts/machine.h"
 #include "reports/redaction/reading.h"
 
 namespace gpuvet::reports::redaction {

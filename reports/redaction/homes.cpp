@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/redaction/reading.h"
 
 namespace gpuvet::reports::redaction {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "reports/redaction/commands.h"
 #include "reports/redaction/ordinary_words.h"
 

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/machine.h"
-#include "reports/redaction.h"
+#include "core/facts/machine.h"
 #include "reports/redaction/homes.h"
 #include "reports/redaction/reading.h"
+#include "reports/redaction/redaction.h"
 
 namespace gpuvet::reports::redaction {
 

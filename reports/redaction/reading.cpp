@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/text.h"
-#include "core/utf16.h"
+#include "core/base/text.h"
+#include "core/base/utf16.h"
 
 namespace gpuvet::reports::redaction {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "reports/redaction/reading.h"
 
 namespace gpuvet::reports::redaction {

@@ -1,11 +1,11 @@
-#include "core/json.h"
+#include "core/base/json.h"
 
 #include <gmock/gmock.h>
 
 #include <limits>
 
-#include "core/outcome.h"
-#include "core/version.h"
+#include "core/base/version.h"
+#include "core/facts/outcome.h"
 
 namespace gpuvet::json {
 namespace {

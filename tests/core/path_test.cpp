@@ -1,4 +1,4 @@
-#include "core/path.h"
+#include "core/base/path.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "core/shell.h"
+#include "core/base/shell.h"
 
 #include <gtest/gtest.h>
 

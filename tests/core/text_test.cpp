@@ -1,11 +1,11 @@
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <gmock/gmock.h>
 
 #include <limits>
 
-#include "core/table.h"
-#include "core/version.h"
+#include "core/base/table.h"
+#include "core/base/version.h"
 
 namespace gpuvet {
 namespace {

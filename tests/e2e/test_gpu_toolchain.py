@@ -7,7 +7,7 @@ import pytest
 import sim
 from product import ROOT, succeed
 
-SOURCES = ROOT / "kernels/cuda"
+SOURCES = ROOT / "kernels/backends/cuda"
 BUILT = ROOT / "build/linux/kernels"
 KERNELS = {
     "sgemm": ["gpuvet_sgemm_aligned", "gpuvet_sgemm_any"],

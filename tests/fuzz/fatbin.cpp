@@ -1,6 +1,6 @@
 #include "probes/binary/fatbin.h"
 
-#include "probes/architecture.h"
+#include "core/facts/architecture.h"
 #include "probes/binary/elf_format.h"
 #include "tests/fuzz/machines.h"
 

@@ -1,10 +1,10 @@
 // What fuzzing found, each with its right value.
 #include <gmock/gmock.h>
 
-#include "core/lists.h"
-#include "probes/architecture.h"
+#include "core/base/lists.h"
+#include "core/facts/architecture.h"
 #include "probes/binary/fatbin.h"
-#include "probes/system/cgroup.h"
+#include "probes/machine/cgroup.h"
 #include "tests/fuzz/machines.h"
 #include "tests/support/elf_builder.h"
 

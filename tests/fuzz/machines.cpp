@@ -1,6 +1,6 @@
 #include "tests/fuzz/machines.h"
 
-#include "harness/commands.h"
+#include "harness/commands/commands.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/pe_builder.h"
 

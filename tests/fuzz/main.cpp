@@ -7,7 +7,7 @@
 #include <fstream>
 #include <span>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "tests/fuzz/target.h"
 
 namespace gpuvet::fuzz {

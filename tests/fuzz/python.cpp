@@ -1,5 +1,5 @@
-#include "core/lists.h"
-#include "probes/frameworks/frameworks.h"
+#include "core/base/lists.h"
+#include "probes/packages/frameworks.h"
 #include "probes/python/environment.h"
 #include "probes/python/installations.h"
 #include "probes/python/packages.h"

@@ -1,9 +1,9 @@
-#include "core/json.h"
+#include "core/base/json.h"
 #include "probes/compare/compare.h"
 #include "reports/formats.h"
-#include "reports/packed_text.h"
-#include "reports/record_reader.h"
-#include "reports/redaction.h"
+#include "reports/html/packed_text.h"
+#include "reports/json/record_reader.h"
+#include "reports/redaction/redaction.h"
 #include "tests/fuzz/machines.h"
 #include "tests/reports/sample_record.h"
 

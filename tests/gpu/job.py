@@ -7,7 +7,7 @@ import time
 from ctypes import byref, c_int, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 
-PTX = Path(__file__).resolve().parents[2] / "kernels/cuda/sgemm.ptx"
+PTX = Path(__file__).resolve().parents[2] / "kernels/backends/cuda/sgemm.ptx"
 TILE, BLOCK_THREADS = 128, 256
 
 

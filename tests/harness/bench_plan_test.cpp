@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "core/lists.h"
-#include "harness/benchmark/plan.h"
-#include "kernels/gemm/matrices.h"
+#include "core/base/lists.h"
+#include "harness/bench/plan.h"
+#include "kernels/workloads/gemm/matrices.h"
 
 namespace gpuvet {
 namespace {

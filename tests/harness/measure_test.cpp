@@ -1,16 +1,16 @@
-#include "harness/benchmark/measure.h"
+#include "harness/bench/measure.h"
 
 #include <gmock/gmock.h>
 
 #include <functional>
 
-#include "core/statistics.h"
-#include "harness/benchmark/guides.h"
-#include "harness/benchmark/rows.h"
-#include "harness/benchmark/sampling.h"
-#include "kernels/cpu/backends.h"
-#include "kernels/gemm/matrices.h"
+#include "core/base/statistics.h"
+#include "harness/bench/guides.h"
+#include "harness/bench/rows.h"
+#include "harness/bench/sampling.h"
+#include "kernels/backends/cpu/backends.h"
 #include "kernels/suite.h"
+#include "kernels/workloads/gemm/matrices.h"
 
 namespace gpuvet {
 namespace {

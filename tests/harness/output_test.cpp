@@ -1,11 +1,11 @@
-#include "harness/output.h"
+#include "harness/cli/output.h"
 
 #include <gmock/gmock.h>
 
 #include <cstdio>
 #include <random>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 
 namespace gpuvet {

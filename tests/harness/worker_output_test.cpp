@@ -1,4 +1,4 @@
-#include "harness/worker_output.h"
+#include "harness/workers/worker_output.h"
 
 #include <gmock/gmock.h>
 

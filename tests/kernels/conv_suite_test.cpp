@@ -1,8 +1,8 @@
 #include <set>
 
-#include "core/lists.h"
-#include "kernels/conv/backends.h"
+#include "core/base/lists.h"
 #include "kernels/suite.h"
+#include "kernels/workloads/conv/backends.h"
 #include "tests/kernels/conv_checks.h"
 
 namespace gpuvet {

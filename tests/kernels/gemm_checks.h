@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "kernels/cpu/sgemm.h"
+#include "kernels/backends/cpu/sgemm.h"
 #include "kernels/random.h"
 
 namespace gpuvet {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "kernels/engine.h"
 
 namespace gpuvet {

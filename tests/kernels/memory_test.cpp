@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "core/memory_figures.h"
-#include "kernels/memory/churn.h"
-#include "kernels/memory/copy.h"
+#include "core/facts/memory_figures.h"
 #include "kernels/suite.h"
+#include "kernels/workloads/memory/churn.h"
+#include "kernels/workloads/memory/copy.h"
 #include "tests/kernels/memory_checks.h"
 
 namespace gpuvet {

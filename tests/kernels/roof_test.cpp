@@ -4,9 +4,9 @@
 
 #include <limits>
 
-#include "core/lists.h"
-#include "kernels/cpu/roof.h"
-#include "kernels/cuda/peaks.h"
+#include "core/base/lists.h"
+#include "kernels/backends/cpu/roof.h"
+#include "kernels/backends/cuda/peaks.h"
 #include "platform/cpu.h"
 
 namespace gpuvet {

@@ -1,9 +1,9 @@
-#include "kernels/cpu/sgemm.h"
+#include "kernels/backends/cpu/sgemm.h"
 
 #include <gmock/gmock.h>
 
-#include "kernels/cpu/tuning.h"
-#include "kernels/gemm/verify.h"
+#include "kernels/backends/cpu/tuning.h"
+#include "kernels/workloads/gemm/verify.h"
 #include "platform/cpu.h"
 #include "tests/kernels/gemm_checks.h"
 

@@ -1,4 +1,4 @@
-#include "kernels/gemm/verify.h"
+#include "kernels/workloads/gemm/verify.h"
 
 #include <gmock/gmock.h>
 
@@ -8,8 +8,8 @@
 #include <numeric>
 #include <vector>
 
-#include "kernels/cpu/sgemm.h"
-#include "kernels/cpu/tuning.h"
+#include "kernels/backends/cpu/sgemm.h"
+#include "kernels/backends/cpu/tuning.h"
 #include "platform/cpu.h"
 
 namespace gpuvet {

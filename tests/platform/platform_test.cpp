@@ -5,8 +5,8 @@
 #include <chrono>
 #include <thread>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "platform/cpu.h"
 #include "platform/host.h"
 #include "platform/process.h"

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <random>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 #include "platform/process.h"
 #include "platform/save_file.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/measurement.h"
+#include "core/facts/measurement.h"
 
 namespace gpuvet {
 

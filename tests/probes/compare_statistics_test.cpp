@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 #include "probes/compare/statistics.h"
 #include "tests/probes/compare_samples.h"
 

@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "tests/probes/compare_samples.h"
 
 namespace gpuvet::compare {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/rules/diagnosis.h"
 
 namespace gpuvet {

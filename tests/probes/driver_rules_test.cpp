@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "probes/rules/driver.h"
 
 namespace gpuvet {

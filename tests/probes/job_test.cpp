@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/timeline.h"
+#include "core/facts/timeline.h"
 #include "probes/watch/attribution.h"
 
 namespace gpuvet {

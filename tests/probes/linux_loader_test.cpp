@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "probes/rules/loading.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"

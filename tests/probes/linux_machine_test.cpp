@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "probes/system/driver_files.h"
-#include "probes/system/libraries_in_reach.h"
-#include "probes/system/machine.h"
+#include "probes/machine/driver_files.h"
+#include "probes/machine/libraries_in_reach.h"
+#include "probes/machine/machine.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"
 

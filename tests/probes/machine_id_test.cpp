@@ -1,8 +1,8 @@
-#include "probes/system/machine_id.h"
+#include "probes/machine/machine_id.h"
 
 #include <gmock/gmock.h>
 
-#include "probes/system/machine.h"
+#include "probes/machine/machine.h"
 #include "tests/support/fake_windows.h"
 
 namespace gpuvet::machine_id_test {

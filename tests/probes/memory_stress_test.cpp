@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/memory_figures.h"
+#include "core/facts/memory_figures.h"
 
 namespace gpuvet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "core/lists.h"
-#include "probes/frameworks/frameworks.h"
+#include "core/base/lists.h"
+#include "probes/packages/frameworks.h"
 #include "probes/rules/diagnosis.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"

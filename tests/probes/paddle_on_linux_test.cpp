@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "probes/frameworks/frameworks.h"
+#include "probes/packages/frameworks.h"
 #include "probes/rules/diagnosis.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"

@@ -2,14 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "core/lists.h"
-#include "core/path.h"
-#include "probes/frameworks/frameworks.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
+#include "probes/machine/driver_files.h"
+#include "probes/machine/machine.h"
+#include "probes/packages/frameworks.h"
 #include "probes/python/environment.h"
+#include "probes/python/surroundings.h"
 #include "probes/rules/diagnosis.h"
-#include "probes/surroundings.h"
-#include "probes/system/driver_files.h"
-#include "probes/system/machine.h"
 #include "tests/support/fake_windows.h"
 
 namespace gpuvet {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "core/lists.h"
-#include "core/path.h"
+#include "core/base/lists.h"
+#include "core/base/path.h"
 #include "probes/loader/windows_search.h"
 #include "tests/support/fake_windows.h"
 

@@ -1,4 +1,4 @@
-#include "probes/system/windows_machine.h"
+#include "probes/machine/windows_machine.h"
 
 #include <gmock/gmock.h>
 

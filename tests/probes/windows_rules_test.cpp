@@ -1,10 +1,10 @@
 // Whole Windows machines in memory, from their files to their findings.
 
 #include "platform/changed_host.h"
-#include "probes/dependencies.h"
+#include "probes/loader/dependencies.h"
+#include "probes/loader/windows_dependencies.h"
+#include "probes/machine/windows_variables.h"
 #include "probes/rules/dependencies.h"
-#include "probes/system/windows_variables.h"
-#include "probes/windows_dependencies.h"
 #include "tests/probes/windows_check.h"
 
 namespace gpuvet {

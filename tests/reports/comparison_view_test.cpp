@@ -1,8 +1,8 @@
-#include "reports/comparison_view.h"
+#include "reports/views/comparison_view.h"
 
 #include <gmock/gmock.h>
 
-#include "core/change_words.h"
+#include "core/record/change_words.h"
 #include "reports/formats.h"
 
 namespace gpuvet::reports {

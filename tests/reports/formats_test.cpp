@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/json.h"
-#include "reports/wording.h"
+#include "core/base/json.h"
+#include "reports/views/wording.h"
 #include "tests/reports/sample_record.h"
 
 namespace gpuvet::reports {

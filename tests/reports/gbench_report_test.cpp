@@ -1,8 +1,8 @@
-#include "reports/gbench_report.h"
+#include "reports/json/gbench_report.h"
 
 #include <gmock/gmock.h>
 
-#include "core/json.h"
+#include "core/base/json.h"
 
 namespace gpuvet::reports::gbench_test {
 namespace {

@@ -1,4 +1,4 @@
-#include "reports/packed_text.h"
+#include "reports/html/packed_text.h"
 
 #include <gmock/gmock.h>
 

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "core/json.h"
-#include "reports/html_report.h"
-#include "reports/inert_json.h"
-#include "reports/record_reader.h"
+#include "core/base/json.h"
+#include "reports/html/html_report.h"
+#include "reports/json/inert_json.h"
+#include "reports/json/record_reader.h"
 #include "tests/reports/sample_record.h"
 
 namespace gpuvet::reports {

@@ -1,10 +1,10 @@
-#include "reports/printable.h"
+#include "reports/text/printable.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "core/json.h"
+#include "core/base/json.h"
 
 namespace gpuvet {
 namespace {

@@ -1,11 +1,11 @@
-#include "reports/record_reader.h"
+#include "reports/json/record_reader.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "core/json.h"
-#include "core/utf16.h"
+#include "core/base/json.h"
+#include "core/base/utf16.h"
 #include "reports/formats.h"
 #include "tests/reports/sample_record.h"
 

@@ -1,10 +1,10 @@
-#include "reports/redaction.h"
+#include "reports/redaction/redaction.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "core/json.h"
+#include "core/base/json.h"
 #include "tests/reports/sample_record.h"
 
 namespace gpuvet::reports::redaction_test {

@@ -1,4 +1,4 @@
-#include "reports/stack.h"
+#include "reports/views/stack.h"
 
 #include <gmock/gmock.h>
 

@@ -11,7 +11,7 @@
 
 using namespace gpuvet::sim;
 
-#include "kernels/cuda/sgemm.cu"  // NOLINT(bugprone-suspicious-include)
+#include "kernels/backends/cuda/sgemm.cu"  // NOLINT(bugprone-suspicious-include)
 
 namespace {
 

@@ -10,7 +10,7 @@
 
 using namespace gpuvet::sim;
 
-#include "kernels/cuda/basic.cu"  // NOLINT(bugprone-suspicious-include)
+#include "kernels/backends/cuda/basic.cu"  // NOLINT(bugprone-suspicious-include)
 
 namespace gpuvet::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 namespace gpuvet {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/path.h"
+#include "core/base/path.h"
 
 namespace gpuvet {
 

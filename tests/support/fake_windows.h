@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "core/lists.h"
+#include "core/base/lists.h"
 #include "platform/windows_system.h"
 #include "tests/support/fake_host.h"
 #include "tests/support/pe_builder.h"

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/text.h"
-#include "core/version.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
 
 namespace gpuvet {
 

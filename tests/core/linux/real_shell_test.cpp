@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "core/lists.h"
-#include "core/shell.h"
+#include "core/base/lists.h"
+#include "core/base/shell.h"
 #include "platform/process.h"
 #include "tests/core/awkward_words.h"
 

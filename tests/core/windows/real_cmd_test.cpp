@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "core/lists.h"
-#include "core/shell.h"
+#include "core/base/lists.h"
+#include "core/base/shell.h"
 #include "platform/console.h"
 #include "platform/host.h"
 #include "platform/process.h"

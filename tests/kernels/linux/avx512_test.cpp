@@ -30,7 +30,7 @@
 #define _mm512_maskz_unpackhi_ps simde_mm512_maskz_unpackhi_ps
 #define _mm512_maskz_unpacklo_ps simde_mm512_maskz_unpacklo_ps
 #define avx512_kernel emulated_avx512_kernel
-#include "kernels/cpu/micro/avx512.cpp"
+#include "kernels/backends/cpu/micro/avx512.cpp"
 // NOLINTEND(bugprone-reserved-identifier, bugprone-suspicious-include)
 
 namespace gpuvet {

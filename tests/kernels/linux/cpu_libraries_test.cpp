@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "kernels/conv/backends.h"
-#include "kernels/cpu/backends.h"
-#include "kernels/cpu/onednn.h"
-#include "kernels/gemm/verify.h"
+#include "kernels/backends/cpu/backends.h"
+#include "kernels/backends/cpu/onednn.h"
+#include "kernels/workloads/conv/backends.h"
+#include "kernels/workloads/gemm/verify.h"
 #include "tests/kernels/conv_checks.h"
 
 namespace gpuvet {

@@ -17,7 +17,7 @@
 #define _mm512_set1_ps simde_mm512_set1_ps
 #define _mm512_storeu_ps simde_mm512_storeu_ps
 #define avx512_fma emulated_avx512_fma
-#include "kernels/cpu/micro/fma_avx512.cpp"
+#include "kernels/backends/cpu/micro/fma_avx512.cpp"
 // NOLINTEND(bugprone-reserved-identifier, bugprone-suspicious-include)
 
 namespace gpuvet {

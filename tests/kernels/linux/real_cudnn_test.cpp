@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "kernels/cuda/cudnn_problem.h"
+#include "kernels/backends/cuda/cudnn_problem.h"
 #include "kernels/suite.h"
 #include "tests/kernels/conv_checks.h"
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/path.h"
+#include "core/base/path.h"
 #include "platform/host.h"
 #include "platform/process.h"
 #include "platform/save_file.h"

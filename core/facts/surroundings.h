@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/fields.h"
+#include "core/facts/framework.h"
+#include "core/facts/library.h"
+#include "core/facts/python.h"
+
+namespace gpuvet {
+
+// A module that is installed in the environment and loses to a copy from somewhere else.
+struct Shadowing {
+  std::string module;
+  std::string origin;  // Of the winner's folder, as in SearchFolder.
+  Framework hidden;    // As it would be if it won, without its libraries.
+  GPUVET_FIELDS(module, origin, hidden)
+};
+
+// Another interpreter that the user may be using without knowing it.
+struct OtherPython {
+  enum class Role { installed, pip, kernel };
+  Role role = Role::installed;
+  std::string name;  // Of a kernel; or the path of pip.
+  std::string interpreter;
+  bool exists = true;
+  bool is_checked_one = false;
+  std::vector<std::string> modules;  // The frameworks that it has.
+  GPUVET_FIELDS(role, name, interpreter, exists, is_checked_one, modules)
+};
+constexpr std::string_view value_names(OtherPython::Role) { return "installed, pip, kernel"; }
+
+// Packages that install the same file, so that removing one breaks the other.
+struct Twins {
+  std::vector<Package> packages;
+  std::string file;
+  GPUVET_FIELDS(packages, file)
+};
+
+// A package that is installed while the module that it provides is gone.
+struct GuttedPackage {
+  std::string module;
+  DeletedLibrary example;
+  GPUVET_FIELDS(module, example)
+};
+
+// What an earlier release of a framework left behind.
+struct Leftovers {
+  std::string module;
+  std::vector<Package> releases;       // Registered beside the release whose files are there.
+  std::vector<std::string> libraries;  // Loaded from its folder, and listed by no package.
+  std::vector<std::string> folders;    // Set aside by pip, under a name such as ~addle.
+  GPUVET_FIELDS(module, releases, libraries, folders)
+};
+
+// A framework that gets other libraries when another one is imported before it.
+struct OrderEffect {
+  std::string first;           // The other's module.
+  std::vector<Library> taken;  // From the other, in place of its own.
+  Framework second;            // As it is then.
+  GPUVET_FIELDS(first, taken, second)
+};
+
+// What lies around the checked frameworks, and may get in their way.
+struct Surroundings {
+  std::vector<Shadowing> shadowings;
+  std::vector<std::string> in_working_folder;  // Files and folders named like a framework.
+  std::vector<OtherPython> other_pythons;
+  std::vector<Twins> twins;
+  std::vector<GuttedPackage> gutted;
+  std::vector<Leftovers> leftovers;
+  std::vector<OrderEffect> order_effects;
+  std::vector<Library> openmp_runtimes;  // Intel's and LLVM's, which refuse to share a process.
+  GPUVET_FIELDS(shadowings, in_working_folder, other_pythons, twins, gutted, leftovers,
+                order_effects, openmp_runtimes)
+};
+
+}  // namespace gpuvet

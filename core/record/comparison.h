@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/fields.h"
+#include "core/facts/measurement.h"
+
+namespace gpuvet {
+
+GPUVET_ENUM(Change, inconclusive, same, slower, faster)
+
+// Which measure shows a change: the rate, its ratio to the control kernel's, or both.
+GPUVET_ENUM(Moved, neither, both, rate, ratio)
+
+// The relative changes that the data cannot rule out.
+struct ChangeRange {
+  double low = 0;
+  double high = 0;
+  GPUVET_FIELDS(low, high)
+};
+
+// One row of a record, judged against the same row of the records before it or beside it.
+struct Comparison {
+  Workload workload = Workload::gemm;
+  std::string backend;
+  double change = 0;  // In rate: -0.15 is 15% slower, and -1 a row that now fails.
+  Change verdict = Change::inconclusive;
+
+  std::string title;  // "GEMM f32 512x512x512 NT, CPU, 2 threads".
+  std::string dtype;
+  std::string shape;
+  std::string variant;
+  Device device = Device::cpu;
+  std::optional<int> device_index;
+  std::optional<int> threads;
+  std::string unit;
+  int record = 0;  // In Compared::records: the later one, the first after a step, or the outlier.
+  std::optional<double> before;  // Rates. Absent where the row failed.
+  std::optional<double> after;
+  std::optional<ChangeRange> range;
+  std::optional<double> ratio_change;
+  std::optional<ChangeRange> ratio_range;
+  Moved moved = Moved::neither;
+  std::string reason;  // Why it is inconclusive, or how it failed.
+  bool simulated = false;
+  GPUVET_FIELDS(workload, backend, change, verdict, title, dtype, shape, variant, device,
+                device_index, threads, unit, record, before, after, range, ratio_change,
+                ratio_range, moved, reason, simulated)
+};
+
+// A row that has no like to be judged against.
+struct UncomparedRow {
+  std::string backend;
+  std::string title;
+  std::string reason;
+  GPUVET_FIELDS(backend, title, reason)
+};
+
+GPUVET_ENUM(DifferenceKind, hardware, driver, power, clock, load, library, variable, package,
+            system, finding)
+
+// Something other than a rate in which two records differ.
+struct Difference {
+  DifferenceKind kind = DifferenceKind::system;
+  std::string name;
+  std::optional<std::string> before;  // Absent where it is new.
+  std::optional<std::string> after;   // Absent where it is gone.
+  int record = 0;                     // The one that has `after`.
+  bool suspected = false;             // Inferred to be the cause of a slower row.
+  GPUVET_FIELDS(kind, name, before, after, record, suspected)
+};
+
+struct ComparedRecord {
+  std::string file;
+  std::string created;
+  std::string machine;  // Machine::id.
+  std::optional<double>
+      level;  // Its rows' mean rate, as a share of the first or the median record's.
+  int slower_rows = 0;
+  bool simulated = false;
+  GPUVET_FIELDS(file, created, machine, level, slower_rows, simulated)
+};
+
+// Two records; one machine over time; or many machines.
+GPUVET_ENUM(CompareMode, pair, trend, outliers)
+
+// What `compare` found beside Record::comparisons.
+struct Compared {
+  CompareMode mode = CompareMode::pair;
+  Change verdict = Change::inconclusive;
+  double threshold = 0.05;
+  std::vector<ComparedRecord> records;
+  std::vector<Difference> differences;
+  std::vector<UncomparedRow> uncompared;
+  GPUVET_FIELDS(mode, verdict, threshold, records, differences, uncompared)
+};
+
+}  // namespace gpuvet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/record/record.h"
+#include "harness/bench/plan.h"
+
+namespace gpuvet {
+
+// Visits every job once in each round, each time in a new worker, and adds the rows and the roofs
+// to the record. After Ctrl-C it adds those that it has.
+void run_benchmark(const BenchPlan& plan, Record& record);
+
+}  // namespace gpuvet

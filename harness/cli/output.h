@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/result.h"
+#include "core/record/record.h"
+#include "harness/cli/options.h"
+#include "platform/console.h"
+#include "reports/formats.h"
+
+namespace gpuvet {
+
+struct OutputFile {
+  std::string path;
+  reports::Format format = reports::Format::text;
+};
+
+struct OutputPlan {
+  reports::Format format = reports::Format::text;  // Of stdout.
+  std::vector<OutputFile> files;
+  Stream stream = Stream::out;  // Stands in for stdout, where that belongs to a watched job.
+  bool redact = true;
+};
+
+// Checks --format and every -o, so that a slip is refused before the work and not after it.
+Result<OutputPlan> plan_output(const OutputOptions& options);
+
+// Writes stdout and every file. A failure stops none of the others, and the error names them all.
+Status deliver(const OutputPlan& plan, const Record& record);
+
+}  // namespace gpuvet

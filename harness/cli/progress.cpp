@@ -1,0 +1,20 @@
+#include "harness/cli/progress.h"
+
+#include <string>
+
+#include "platform/console.h"
+
+namespace gpuvet {
+namespace {
+
+void replace_line(const std::string& line) {
+  if (is_terminal(Stream::err)) (void)write_stream(Stream::err, "\r\x1b[K" + line);
+}
+
+}  // namespace
+
+Progress::Progress(std::string_view activity) { replace_line(std::string(activity) + "..."); }
+
+Progress::~Progress() { replace_line(""); }
+
+}  // namespace gpuvet

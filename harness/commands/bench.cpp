@@ -1,0 +1,73 @@
+#include "harness/commands/bench.h"
+
+#include <utility>
+
+#include "harness/bench/frameworks.h"
+#include "harness/bench/rows.h"
+#include "harness/bench/runner.h"
+#include "harness/commands/commands.h"
+#include "harness/commands/survey.h"
+#include "platform/interrupt.h"
+#include "probes/machine/libraries_in_reach.h"
+#include "probes/rules/diagnosis.h"
+
+namespace gpuvet {
+namespace {
+
+BenchLibraries bench_libraries(const Record& record) {
+  // A toolkit that is newer than the driver has a finding of its own.
+  std::vector<Library> usable = record.libraries;
+  const auto& runs = record.machine->driver.cuda.answer.cuda_version;
+  std::erase_if(usable, [&](const Library& library) {
+    return runs && library.version && library.version->major() > runs->major();
+  });
+  BenchLibraries libraries{{"cublas", paths_of(usable, "cublas")}};
+  for (const char* family : {"dnnl", "openblas", "cudnn"}) {
+    libraries[family] = paths_of(record.libraries, family);
+  }
+  return libraries;
+}
+
+void measure(const BenchChoices& choices, BenchLength length, const text::Strings& frameworks,
+             const Options& options, Record& record) {
+  run_benchmark(plan_benchmark(choices, *record.machine, bench_libraries(record), length,
+                               options.timeout_seconds),
+                record);
+  run_framework_benchmarks(choices, frameworks, options.timeout_seconds, record);
+  add_speedups(record.measurements);
+  record.interrupted = is_interrupted();
+}
+
+}  // namespace
+
+void add_quick_benchmark(const Options& options, Record& record) {
+  BenchChoices choices = *read_bench_choices({.workloads = {"gemm"}}, *record.machine);
+  choices.breadth = Breadth::headline;
+  measure(choices, BenchLength::quick, {}, options, record);
+}
+
+Result<Record> run_bench(const Host& host, const Options& options) {
+  auto record = start_record(host, "bench", options);
+  if (!record) return record;
+  // A slip is refused before the driver is started, which can take long. Only --device needs it.
+  BenchOptions any_device = options.bench;
+  any_device.device.reset();
+  if (const auto early = read_bench_choices(any_device, *record->machine); !early)
+    return early.error();
+  // The environment only supplies libraries here, and the system's serve where it cannot be read.
+  (void)add_active_python(host, *record);
+  survey_files(host, {}, *record);
+  text::Strings installed;
+  for (const Framework& framework : std::exchange(record->frameworks, {}))
+    installed.push_back(framework.module);
+  survey_driver(options, *record);
+  auto choices = read_bench_choices(options.bench, *record->machine);
+  if (!choices) return choices.error();
+  choices->with_frameworks = options.python.has_value();
+  catch_interrupt();
+  measure(*choices, BenchLength::full, installed, options, *record);
+  diagnose(*record, {});
+  return record;
+}
+
+}  // namespace gpuvet

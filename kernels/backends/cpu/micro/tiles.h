@@ -1,0 +1,171 @@
+#pragma once
+
+#include "kernels/backends/cpu/micro/basics.h"
+
+namespace gpuvet::micro {
+
+// Multiplies by a packed B, with one tile of C at a time summed in registers.
+template <class Isa>
+class Tiles {
+ public:
+  // Each strip of A meets every panel of B, which stay in L2. C is walked along its rows.
+  static void multiply(const PackedProduct& product) {
+    const OutputBlock& c = product.c;
+    const Index a_row_floats =
+        product.a_stride == 0 ? Base::padded(product.depth) : product.a_stride;
+    const Index whole = c.transposed ? 0 : c.columns / width * width;
+    PackedProduct piece = product;
+    const auto aim = [&](Index top, Index left, Index columns) {
+      piece.b = product.b + left * product.depth;
+      piece.c.start = Base::at(c, top, left);
+      piece.c.columns = columns;
+    };
+    for (Index top = 0; top < c.rows; top += height) {
+      piece.a = product.a + top * a_row_floats;
+      piece.c.rows = Base::least(height, c.rows - top);
+      aim(top, 0, whole);
+      if (top == 0 && product.unpacked_b != nullptr) {
+        packing_tiles(piece);
+      } else if (whole > 0) {
+        any_tiles(piece, all_tiles);
+      }
+      for (Index left = whole; left < c.columns; left += width) {
+        aim(top, left, Base::least(width, c.columns - left));
+        odd_tile(piece);
+      }
+    }
+  }
+
+ private:
+  using Vector = typename Isa::Vector;
+  using Base = Basics<Isa>;
+  static constexpr Index height = Isa::rows;
+  static constexpr Index lanes = Isa::lanes;
+  static constexpr Index width = Isa::vectors * lanes;
+  static constexpr Index a_lookahead = 64 * height;
+  static constexpr Index b_lookahead = 8 * width;
+  static constexpr std::make_integer_sequence<Index, height * Isa::vectors> all_tiles{};
+
+  template <Index vectors>
+  static void load_term(const float* from, Vector (&of_b)[vectors]) {
+    unrolled<vectors>([&](Index vector) {
+      if (Isa::prefetches) Base::prefetch(from, vector * lanes + b_lookahead);
+      of_b[vector] = Isa::load(from + vector * lanes);
+    });
+  }
+
+  // The same row of the next panel is fetched meanwhile.
+  static void pack_term(const float* from, float* to, Vector (&of_b)[Isa::vectors]) {
+    unrolled<Isa::vectors>([&](Index vector) {
+      const Index at = vector * lanes;
+      if (at % line == 0) Base::prefetch_to_level_2(from, width + at);
+      of_b[vector] = Isa::load(from + at);
+      Isa::store(to + at, of_b[vector]);
+    });
+  }
+
+  // Where A is `packed`, every stride is a constant.
+  template <bool packed, Index rows, Index vectors, bool packs_b>
+  static void tile(const PackedProduct& piece, Index left) {
+    float* b = piece.b + left * piece.depth;
+    float* const c = piece.c.start + left;
+    [[maybe_unused]] const float* source = packs_b ? piece.unpacked_b + left : nullptr;
+    const float* a = piece.a;
+    const float* row_of_a[rows];
+    Index done = 0;
+    Vector sums[rows][vectors];
+    unrolled<rows>([&](Index row) {
+      row_of_a[row] = a + row * piece.a_stride;
+      unrolled<vectors>([&](Index vector) {
+        sums[row][vector] = Isa::zero();
+        if (vector * lanes % line == 0) Base::prefetch(c, row * piece.c.stride + vector * lanes);
+      });
+      Base::prefetch(c, row * piece.c.stride + vectors * lanes - 1);
+    });
+    const auto add_term = [&](Index term) {
+      Vector of_b[vectors];
+      if constexpr (packs_b) {
+        pack_term(source, b + term * width, of_b);
+        source += piece.b_stride;
+      } else {
+        load_term(b + term * width, of_b);
+      }
+      unrolled<rows>([&](Index row) {
+        const Vector of_a =
+            Isa::broadcast(packed ? a + row * run_length + term : row_of_a[row] + done + term);
+        unrolled<vectors>([&](Index vector) {
+          sums[row][vector] = Isa::multiply_add(of_a, of_b[vector], sums[row][vector]);
+        });
+        GPUVET_KEEP_ALIVE(of_a);
+      });
+      unrolled<vectors>([&](Index vector) { GPUVET_KEEP_ALIVE(of_b[vector]); });
+    };
+    for (; done + run_length <= piece.depth; done += run_length) {
+      for (Index at = 0; Isa::prefetches && packed && at < run_length * height; at += line) {
+        Base::prefetch(a, at + a_lookahead);
+      }
+      unrolled<run_length>(add_term);
+      a += run_length * height;
+      b += run_length * width;
+    }
+    for (; done < piece.depth; ++done, ++a, b += width) add_term(0);
+    store(sums, c, piece.c.stride, piece.accumulate);
+  }
+
+  template <Index rows, Index vectors>
+  static void store(Vector (&sums)[rows][vectors], float* c, Index stride, bool accumulate) {
+    unrolled<rows>([&](Index row) {
+      unrolled<vectors>([&](Index vector) {
+        float* const at = c + row * stride + vector * lanes;
+        Isa::store(at, accumulate ? Isa::add(sums[row][vector], Isa::load(at)) : sums[row][vector]);
+      });
+    });
+  }
+
+  template <bool packed, Index rows, Index vectors, bool packs_b = false>
+  GPUVET_FLATTEN static void row_of_tiles(const PackedProduct& given) {
+    const PackedProduct piece = given;  // No store to C can change a copy.
+    for (Index left = 0; left < piece.c.columns; left += width) {
+      tile<packed, rows, vectors, packs_b>(piece, left);
+    }
+  }
+
+  template <Index... index>
+  static void any_tiles(const PackedProduct& piece,
+                        std::integer_sequence<Index, index...> /*all*/) {
+    static constexpr void (*choices[][sizeof...(index)])(const PackedProduct&) = {
+        {row_of_tiles<true, index / Isa::vectors + 1, index % Isa::vectors + 1>...},
+        {row_of_tiles<false, index / Isa::vectors + 1, index % Isa::vectors + 1>...}};
+    const Index last_vector = (piece.c.columns - 1) % width / lanes;
+    choices[piece.a_stride != 0][(piece.c.rows - 1) * Isa::vectors + last_vector](piece);
+  }
+
+  static void packing_tiles(const PackedProduct& piece) {
+    if (piece.a_stride == 0) return row_of_tiles<true, height, Isa::vectors, true>(piece);
+    row_of_tiles<false, height, Isa::vectors, true>(piece);
+  }
+
+  // A tile that is transposed, or ends within a vector, goes through a copy.
+  static void odd_tile(const PackedProduct& piece) {
+    const OutputBlock c = piece.c;
+    if (!c.transposed && c.columns % lanes == 0) return any_tiles(piece, all_tiles);
+    float copy[height * width];
+    PackedProduct aside = piece;
+    aside.c = {copy, width, c.rows, c.columns, false};
+    aside.accumulate = false;
+    any_tiles(aside, all_tiles);
+    const bool accumulate = piece.accumulate;
+    const auto deliver = [&](float* to, const float* from, Index step, Index count) {
+      for (Index at = 0; at < count; ++at) to[at] = from[at * step] + (accumulate ? to[at] : 0);
+    };
+    if (c.transposed) {
+      for (Index at = 0; at < c.columns; ++at)
+        deliver(c.start + at * c.stride, copy + at, width, c.rows);
+    } else {
+      for (Index at = 0; at < c.rows; ++at)
+        deliver(c.start + at * c.stride, copy + at * width, 1, c.columns);
+    }
+  }
+};
+
+}  // namespace gpuvet::micro

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "core/record/record.h"
+#include "platform/host.h"
+
+namespace gpuvet {
+
+// Of each library that has some.
+std::vector<GpuCode> gpu_code_of(const Host& host, const std::vector<Library>& libraries);
+
+// Adds that of all that the frameworks load. Without a GPU to ask about, nothing is read.
+void survey_gpu_code(const Host& host, Record& record);
+
+}  // namespace gpuvet

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "core/record/record.h"
+
+namespace gpuvet::reports {
+
+// A GitHub issue holds 65,536 characters, and the reporter needs some for their own words.
+inline constexpr std::size_t markdown_limit_bytes = 60'000;
+
+// GitHub-flavoured, and within the limit: the least important parts are cut, and it says which.
+std::string markdown_report(const Record& record);
+
+}  // namespace gpuvet::reports

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reports/text/terminal.h"
+#include "reports/views/comparison_view.h"
+
+namespace gpuvet::reports {
+
+// Long lists are cut short, and say so.
+void write_comparison(Terminal& out, const ComparisonView& view, CompareMode mode);
+
+}  // namespace gpuvet::reports

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "core/record/record.h"
+#include "reports/text/terminal.h"
+
+namespace gpuvet::reports {
+
+std::string text_report(const Record& record, Colour colour);
+
+}  // namespace gpuvet::reports

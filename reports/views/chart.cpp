@@ -1,0 +1,156 @@
+#include "reports/views/chart.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/base/lists.h"
+#include "core/base/statistics.h"
+#include "core/base/text.h"
+#include "reports/views/wording.h"
+
+namespace gpuvet::reports {
+namespace {
+
+bool is_positive(std::optional<double> value) {
+  return value && std::isfinite(*value) && *value > 0;
+}
+
+std::string where(const Measurement& measured) {
+  if (measured.device == Device::cpu) {
+    return measured.threads ? "CPU, " + text::counted(*measured.threads, "thread") : "CPU";
+  }
+  std::string gpu = measured.device_index ? fmt::format("GPU {}", *measured.device_index) : "GPU";
+  return measured.device_name.empty() ? gpu : gpu + ", " + measured.device_name;
+}
+
+std::string remark(const Measurement& measured) {
+  text::Strings parts;
+  if (const auto share = share_of_peak(measured); !share.empty())
+    parts.push_back(share + " of peak");
+  if (is_positive(measured.speedup)) {
+    parts.push_back(figure(*measured.speedup) + "x the CPU's best");
+  }
+  parts.push_back(crowding({&measured}));
+  if (measured.simulated) parts.emplace_back(simulated_label);
+  return listed(parts, "; ");
+}
+
+ChartRow row_of(const Measurement& measured) {
+  ChartRow row{.name = backend_of(measured),
+               .where = where(measured),
+               .device = measured.device,
+               .outcome = measured.outcome,
+               .simulated = measured.simulated};
+  if (has_rate(measured)) {
+    row.rate = figure(*measured.rate) + " " + measured.unit;
+    row.share = measured.simulated ? 0 : *measured.rate;
+    if (!measured.simulated && is_positive(measured.expected_rate)) {
+      row.expected = *measured.expected_rate;
+      row.of_expected = percent(row.share / row.expected);
+    }
+    row.remark = remark(measured);
+    double best = *measured.rate;
+    for (const BurnPoint& point : measured.burn) best = std::max(best, point.rate);
+    for (const BurnPoint& point : measured.burn)
+      row.burn.push_back(is_positive(point.rate) ? point.rate / best : 0);
+  } else {
+    row.outcome = outcome_without_rate(measured);
+    row.reason = reason_without_rate(measured);
+  }
+  row.mark = mark(row.outcome);
+  return row;
+}
+
+// "GEMM f32", "Convolution: ResNet-50 stem, f32 forward NCHW".
+std::string title_of(const Measurement& measured) {
+  return workload_title(measured.workload) + (measured.label.empty() ? " " : ": ") +
+         kind_of_work(measured);
+}
+
+// Until here, a row's shares hold rates.
+void rank(std::vector<ChartRow>& rows) {
+  std::ranges::stable_sort(rows, [](const ChartRow& first, const ChartRow& second) {
+    if (first.rate.empty() != second.rate.empty()) return second.rate.empty();
+    return first.share > second.share;
+  });
+  double highest = 0;
+  for (const ChartRow& row : rows) highest = std::max({highest, row.share, row.expected});
+  if (highest == 0) return;
+  for (ChartRow& row : rows) {
+    row.share /= highest;
+    row.expected /= highest;
+  }
+}
+
+}  // namespace
+
+bool has_burn(const Chart& chart) {
+  return std::ranges::any_of(chart.rows, [](const ChartRow& row) { return !row.burn.empty(); });
+}
+
+bool has_rate(const Measurement& measured) {
+  return measured.verified && is_positive(measured.rate);
+}
+
+Outcome outcome_without_rate(const Measurement& measured) {
+  return measured.outcome == Outcome::passed ? Outcome::unknown : measured.outcome;
+}
+
+std::string reason_without_rate(const Measurement& measured) {
+  return measured.reason.empty() ? "no verified rate" : measured.reason;
+}
+
+std::string workload_title(Workload workload) {
+  constexpr std::array titles{"GEMM", "Convolution", "Allocator", "Bandwidth"};
+  return titles.at(static_cast<std::size_t>(workload));
+}
+
+std::string kind_of_work(const Measurement& measured) {
+  const std::string type = measured.dtype == "u8" ? "" : measured.dtype;
+  return listed({measured.label, listed({type, measured.variant}, " ")});
+}
+
+std::string share_of_peak(const Measurement& measured) {
+  return is_positive(measured.share_of_peak) ? percent(*measured.share_of_peak) : "";
+}
+
+std::string crowding(const std::vector<const Measurement*>& rows) {
+  constexpr double telling_share = 0.25;
+  std::vector<double> shares;
+  for (const Measurement* row : rows) {
+    if (row->device == Device::cpu && row->conditions && row->conditions->others_busy)
+      shares.push_back(*row->conditions->others_busy);
+  }
+  const double share = median(shares);
+  return share >= telling_share ? "other programs took " + percent(share) + " of its cores" : "";
+}
+
+std::vector<Chart> charts(const std::vector<Measurement>& measurements) {
+  // A GPU is given larger sizes than a CPU, and the two still belong side by side.
+  std::map<std::string, std::set<std::string>> shapes;
+  for (const Measurement& measured : measurements) {
+    if (!measured.shape.empty()) shapes[title_of(measured)].insert(measured.shape);
+  }
+  std::vector<Chart> result;
+  std::map<std::string, std::size_t> places;
+  for (const Measurement& measured : measurements) {
+    const std::string title = title_of(measured);
+    const auto& its_shapes = shapes[title];
+    const auto [place, is_new] = places.emplace(title, result.size());
+    if (is_new) {
+      result.push_back(
+          {measured.workload, its_shapes.size() == 1 ? title + " " + *its_shapes.begin() : title});
+    }
+    ChartRow& row = result[place->second].rows.emplace_back(row_of(measured));
+    if (its_shapes.size() > 1 && !measured.shape.empty()) row.where += ", " + measured.shape;
+  }
+  for (Chart& chart : result) rank(chart.rows);
+  return result;
+}
+
+}  // namespace gpuvet::reports

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/fields.h"
+#include "core/base/text.h"
+#include "core/record/record.h"
+
+// The words that every format for people shares. Nothing here is escaped yet.
+namespace gpuvet::reports {
+
+inline constexpr std::string_view simulation_notice =
+    "The NVIDIA stack is simulated. Nothing here describes a real GPU.";
+
+inline constexpr std::string_view simulated_label = "simulated, not a performance figure";
+
+// Empty where the command says nothing about the GPU.
+std::string status_word(const Record& record);
+
+// "ok", "FAIL": a different word for each outcome.
+std::string mark(Outcome outcome);
+
+struct LabelledLine {
+  std::string label;  // "found" of "found: driver 470"; often empty.
+  std::string text;
+  GPUVET_FIELDS(label, text)
+};
+
+// The findings, and then each page of `explain` in the same form.
+Findings cards(const Record& record);
+std::vector<LabelledLine> evidence_lines(const Finding& finding);
+text::Strings fix_lines(const Finding& finding);
+
+// "RUNPATH, from nvidia-cublas, version 13.1"; empty for a library that is simply not found.
+std::string provenance(const Library& library);
+// Its path; or "not found"; or why it was not looked for.
+std::string whereabouts(const Library& library);
+std::string not_used(const OtherCopy& copy);
+
+// "cuBLAS 11.10", or "cublas" where no library was found.
+std::string backend_of(const Measurement& measured);
+
+// The parts that are not empty.
+std::string listed(text::Strings parts, std::string_view separator = ", ");
+
+// "64%" for 0.64.
+std::string percent(double share);
+
+// At least three significant digits, and never an exponent: "8,120", "41.3", "0.0520".
+std::string figure(double value);
+
+}  // namespace gpuvet::reports
