@@ -1,8 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
-#include <variant>
 
 namespace gpuvet {
 
@@ -11,20 +11,24 @@ struct Error {
   std::string message;
 };
 
-// A value or an Error. Reading the side that is absent throws std::bad_variant_access.
+// A value or an Error. Reading the side that is absent throws std::bad_optional_access.
+// A std::variant would take several times as long to compile.
 template <class T>
 class [[nodiscard]] Result {
  public:
-  Result(T value) : state_(std::in_place_index<0>, std::move(value)) {}
-  Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
+  Result(T value) : value_(std::in_place, std::move(value)) {}
+  Result(Error error) : error_(std::move(error)) {}
 
-  explicit operator bool() const { return state_.index() == 0; }
-  T& operator*() & { return std::get<0>(state_); }
-  const T& operator*() const& { return std::get<0>(state_); }
-  T operator*() && { return std::get<0>(std::move(state_)); }
-  T* operator->() { return &std::get<0>(state_); }
-  const T* operator->() const { return &std::get<0>(state_); }
-  const Error& error() const { return std::get<1>(state_); }
+  explicit operator bool() const { return value_.has_value(); }
+  T& operator*() & { return value_.value(); }
+  const T& operator*() const& { return value_.value(); }
+  T operator*() && { return std::move(value_.value()); }
+  T* operator->() { return &value_.value(); }
+  const T* operator->() const { return &value_.value(); }
+  const Error& error() const {
+    if (*this) throw std::bad_optional_access();
+    return error_;
+  }
 
   T value_or(T fallback) const& {
     if (*this) return **this;
@@ -32,7 +36,8 @@ class [[nodiscard]] Result {
   }
 
  private:
-  std::variant<T, Error> state_;
+  std::optional<T> value_;
+  Error error_;
 };
 
 // The result of an action that yields no value: `return Done{};` or `return Error{...};`.

@@ -7,6 +7,13 @@
 
 namespace gpuvet {
 
+Version::Version() : Version({0}) {}
+Version::Version(const Version& other) = default;
+Version::Version(Version&& other) noexcept = default;
+Version& Version::operator=(const Version& other) = default;
+Version& Version::operator=(Version&& other) noexcept = default;
+Version::~Version() = default;
+
 Version::Version(std::initializer_list<int> parts) : parts_(parts) {
   for (const int part : parts) text_ += (text_.empty() ? "" : ".") + std::to_string(part);
 }

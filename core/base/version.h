@@ -12,8 +12,14 @@ namespace gpuvet {
 // Dotted numbers. Absent parts count as zero, so 12 equals 12.0.
 class Version {
  public:
-  Version() : Version({0}) {}
+  Version();
   Version(std::initializer_list<int> parts);
+  // Defined in version.cpp, since nearly every file would compile them again.
+  Version(const Version& other);
+  Version(Version&& other) noexcept;
+  Version& operator=(const Version& other);
+  Version& operator=(Version&& other) noexcept;
+  ~Version();
 
   // Reads the leading numbers and ignores the rest: "2.5.1+cu124" is 2.5.1.
   static std::optional<Version> parse(std::string_view text);
