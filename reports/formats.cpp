@@ -1,7 +1,7 @@
 #include "reports/formats.h"
 
-#include "core/base/json.h"
 #include "core/base/text.h"
+#include "core/record/record_json.h"
 #include "reports/html/html_report.h"
 #include "reports/json/gbench_report.h"
 #include "reports/json/inert_json.h"

@@ -4,13 +4,19 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 
 // Lists the members of a struct that are saved, under their own names. See core/base/json.h.
+// The functions are templates so that they cost nothing to compile where they are not called.
 #define GPUVET_FIELDS(...)                                      \
   static constexpr std::string_view field_names = #__VA_ARGS__; \
-  auto fields() { return std::tie(__VA_ARGS__); }               \
-  auto fields() const { return std::tie(__VA_ARGS__); }
+  template <class Function>                                     \
+  void with_fields(const Function& call_with_fields) {          \
+    call_with_fields(__VA_ARGS__);                              \
+  }                                                             \
+  template <class Function>                                     \
+  void with_fields(const Function& call_with_fields) const {    \
+    call_with_fields(__VA_ARGS__);                              \
+  }
 
 // Declares an enum whose values are saved by name, with `-` for `_`.
 #define GPUVET_ENUM(Name, ...)     \
@@ -19,8 +25,12 @@
 
 namespace gpuvet {
 
-// The entry at `index` of a list such as "a, b, c"; empty past its end.
+// Takes the first entry off a list such as "a, b, c".
+std::string_view take_name(std::string_view& names);
+// Empty past the list's end.
 std::string_view listed_name(std::string_view names, std::size_t index);
+// The place of a name that is spelled with `-` for `_`.
+std::optional<std::size_t> kebab_index(std::string_view names, std::string_view name);
 std::string kebab_case(std::string_view name);
 
 template <class T>
@@ -36,18 +46,16 @@ std::string name_of(T value) {
 
 template <NamedEnum T>
 std::optional<T> enum_named(std::string_view name) {
-  for (std::size_t index = 0; !listed_name(value_names(T{}), index).empty(); ++index) {
-    if (name_of(static_cast<T>(index)) == name) return static_cast<T>(index);
-  }
-  return std::nullopt;
+  const auto index = kebab_index(value_names(T{}), name);
+  if (!index) return std::nullopt;
+  return static_cast<T>(*index);
 }
 
 // Calls visit(name, member) for each listed member, in order.
 template <class T, class Visitor>
 void for_each_field(T& value, Visitor visit) {
-  std::size_t index = 0;
-  std::apply([&](auto&... member) { (visit(listed_name(T::field_names, index++), member), ...); },
-             value.fields());
+  std::string_view names = T::field_names;
+  value.with_fields([&](auto&... member) { (visit(take_name(names), member), ...); });
 }
 
 }  // namespace gpuvet

@@ -130,6 +130,17 @@ const Value* Value::find(std::string_view key) const {
   return found == keys.end() ? nullptr : &items[found - keys.begin()];
 }
 
+const Value* Value::find(std::string_view key, std::size_t expected) const {
+  return expected < keys.size() && keys[expected] == key ? &items[expected] : find(key);
+}
+
+Value& Value::add() { return items.emplace_back(); }
+
+Value& Value::add(std::string_view key) {
+  keys.emplace_back(key);
+  return add();
+}
+
 std::string write(const Value& value, Layout layout) {
   return to_library(value).dump(layout == Layout::indented ? 2 : -1, ' ', false,
                                 Json::error_handler_t::replace);
@@ -144,8 +155,15 @@ Result<Value> parse(std::string_view text, Limits limits, bool* ended_early) {
 
 std::vector<std::string_view> names_in(std::string_view list) {
   std::vector<std::string_view> names;
-  while (!listed_name(list, names.size()).empty()) names.push_back(listed_name(list, names.size()));
+  while (!list.empty()) names.push_back(take_name(list));
   return names;
+}
+
+const Value& member_of(const Value& object, const std::vector<std::string_view>& names,
+                       std::size_t index) {
+  static const Value absent;
+  const Value* found = object.find(names[index], index);
+  return found != nullptr ? *found : absent;
 }
 
 }  // namespace gpuvet::json

@@ -1,7 +1,8 @@
 #pragma once
 
 // JSON for every struct with GPUVET_FIELDS. Values pass through a small tree of our own, so that
-// only json.cpp pays for compiling the JSON library.
+// only json.cpp pays for compiling the JSON library. For a Record, include
+// core/record/record_json.h instead.
 
 #include <cstdint>
 #include <map>
@@ -29,9 +30,10 @@ struct Value {
   // The member of an object, or nullptr.
   const Value* find(std::string_view key) const;
   // Looks at `expected` first, which saves the search where members come in their usual order.
-  const Value* find(std::string_view key, std::size_t expected) const {
-    return expected < keys.size() && keys[expected] == key ? &items[expected] : find(key);
-  }
+  const Value* find(std::string_view key, std::size_t expected) const;
+  // Adds a null item to an array, or a null member to an object.
+  Value& add();
+  Value& add(std::string_view key);
 };
 
 enum class Layout { one_line, indented };
@@ -53,37 +55,45 @@ inline constexpr bool is_a = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
+// `value` is null to begin with.
 template <class T>
-Value to_value(const T& from) {
+void store(const T& from, Value& value) {
   using enum Value::Kind;
-  Value value;
-  const auto add_member = [&value](std::string_view name, const auto& member) {
-    value.keys.emplace_back(name);
-    value.items.push_back(to_value(member));
-  };
   if constexpr (HasFields<T>) {
     value.kind = object;
-    for_each_field(from, add_member);
+    std::string_view names = T::field_names;
+    from.with_fields(
+        [&](const auto&... member) { (store(member, value.add(take_name(names))), ...); });
   } else if constexpr (is_a<T, std::map>) {
     value.kind = object;
-    for (const auto& [name, member] : from) add_member(name, member);
+    for (const auto& [name, member] : from) store(member, value.add(name));
   } else if constexpr (is_a<T, std::vector>) {
     value.kind = array;
-    for (const auto& item : from) value.items.push_back(to_value(item));
+    for (std::size_t i = 0; i < from.size(); ++i) store(from[i], value.add());
   } else if constexpr (is_a<T, std::optional>) {
-    if (from) value = to_value(*from);
-  } else if constexpr (NamedEnum<T>) {
-    value = {.kind = string, .string = name_of(from)};
+    if (from) store(*from, value);
   } else if constexpr (std::is_integral_v<T>) {
     value.kind = std::is_same_v<T, bool> ? boolean : integer;
     value.integer = static_cast<std::int64_t>(from);
   } else if constexpr (std::is_floating_point_v<T>) {
-    value = {.kind = real, .real = from};
-  } else if constexpr (requires { from.str(); }) {
-    value = {.kind = string, .string = from.str()};
+    value.kind = real;
+    value.real = from;
   } else {
-    value = {.kind = string, .string = std::string(from)};
+    value.kind = string;
+    if constexpr (NamedEnum<T>) {
+      value.string = name_of(from);
+    } else if constexpr (requires { from.str(); }) {
+      value.string = from.str();
+    } else {
+      value.string = from;
+    }
   }
+}
+
+template <class T>
+Value to_value(const T& from) {
+  Value value;
+  store(from, value);
   return value;
 }
 
@@ -115,6 +125,10 @@ bool read_scalar(const Value& value, T& into) {
 // The entries of a list such as "a, b, c".
 std::vector<std::string_view> names_in(std::string_view list);
 
+// Null where the object lacks the member.
+const Value& member_of(const Value& object, const std::vector<std::string_view>& names,
+                       std::size_t index);
+
 // False where a value has the wrong type. An absent or null member keeps its default, and an
 // unknown one is ignored, so that records stay readable as fields are added.
 template <class T>
@@ -125,21 +139,18 @@ bool read(const Value& value, T& into) {
   if constexpr (HasFields<T>) {
     static const std::vector<std::string_view> names = names_in(T::field_names);
     std::size_t index = 0;
-    const auto read_member = [&](auto& member) {
-      if (const Value* found = value.find(names[index], index)) ok = read(*found, member) && ok;
-      ++index;
-    };
-    std::apply([&](auto&... member) { (read_member(member), ...); }, into.fields());
+    into.with_fields(
+        [&](auto&... member) { ((ok &= read(member_of(value, names, index++), member)), ...); });
     return ok && value.kind == object;
   } else if constexpr (is_a<T, std::map>) {
     for (std::size_t i = 0; i < value.keys.size(); ++i) {
-      ok = read(value.items[i], into[value.keys[i]]) && ok;
+      ok &= read(value.items[i], into[value.keys[i]]);
     }
     return ok && value.kind == object;
   } else if constexpr (is_a<T, std::vector>) {
-    into.clear();
-    into.reserve(value.items.size());
-    for (const Value& item : value.items) ok = read(item, into.emplace_back()) && ok;
+    T items(value.items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) ok &= read(value.items[i], items[i]);
+    into.swap(items);
     return ok && value.kind == array;
   } else if constexpr (is_a<T, std::optional>) {
     return read(value, into.emplace());

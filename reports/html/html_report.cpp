@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "core/base/json.h"
 #include "core/base/lists.h"
+#include "core/record/record_json.h"
 #include "embedded/checklist_template.h"
 #include "embedded/details_template.h"
 #include "embedded/findings_template.h"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/base/utf16.h"
+#include "core/record/record_json.h"
 #include "reports/html/packed_text.h"
 
 namespace gpuvet::reports {
@@ -62,22 +62,26 @@ Status check_heading(const json::Value& root) {
   return Done{};
 }
 
+std::string_view damaged_member(const json::Value& root) {
+  for (const std::string_view name : json::names_in(Record::field_names)) {
+    json::Value alone{.kind = json::Value::Kind::object};
+    if (const json::Value* found = root.find(name)) alone.add(name) = *found;
+    if (Record record; !json::read(alone, record)) return name;
+  }
+  return {};
+}
+
 Result<Record> record_in_json(std::string_view content) {
   bool ended_early = false;
   const auto root = json::parse(content, record_limits, &ended_early);
   if (!root) return ended_early ? cut_short : root.error();
   if (const Status heading = check_heading(*root); !heading) return heading.error();
   Record record;
-  std::string damaged;
-  for_each_field(record, [&](std::string_view name, auto& member) {
-    const json::Value* found = root->find(name);
-    if (found != nullptr && !json::read(*found, member) && damaged.empty()) damaged = name;
-  });
-  if (!damaged.empty()) {
+  if (!json::read(*root, record)) {
     return Error{
         fmt::format("its \"{}\" holds a value that this gpuvet does not know; it is damaged, or "
                     "from a newer one",
-                    damaged)};
+                    damaged_member(*root))};
   }
   if (record.measurements.size() > max_measurements)
     return Error{fmt::format("it has more than {} measurements", max_measurements)};

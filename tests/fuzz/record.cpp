@@ -1,4 +1,4 @@
-#include "core/base/json.h"
+#include "core/record/record_json.h"
 #include "probes/compare/compare.h"
 #include "reports/formats.h"
 #include "reports/html/packed_text.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/base/json.h"
+#include "core/record/record_json.h"
 #include "reports/views/wording.h"
 #include "tests/reports/sample_record.h"
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/base/json.h"
+#include "core/record/record_json.h"
 #include "reports/html/html_report.h"
 #include "reports/json/inert_json.h"
 #include "reports/json/record_reader.h"

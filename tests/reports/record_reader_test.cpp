@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "core/base/json.h"
 #include "core/base/utf16.h"
+#include "core/record/record_json.h"
 #include "reports/formats.h"
 #include "tests/reports/sample_record.h"
 

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "core/base/json.h"
+#include "core/record/record_json.h"
 #include "tests/reports/sample_record.h"
 
 namespace gpuvet::reports::redaction_test {
