@@ -12,6 +12,7 @@ endif()
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/targets.cmake)
 include(cmake/embed.cmake)
 include(cmake/ptx.cmake)

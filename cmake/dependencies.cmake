@@ -4,14 +4,12 @@ include(FetchContent)
 find_package(Threads REQUIRED)
 
 set(BUILD_SHARED_LIBS OFF)
-set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")
-set(BENCHMARK_ENABLE_INSTALL OFF CACHE BOOL "")
-set(BENCHMARK_ENABLE_WERROR OFF CACHE BOOL "")
+set(FMT_OS OFF CACHE BOOL "")
 set(INSTALL_GTEST OFF CACHE BOOL "")
 
 function(gpuvet_compiled_dependency name package repository tag)
   FetchContent_Declare(${name} SYSTEM
-    GIT_REPOSITORY "https://github.com/${repository}.git" GIT_TAG ${tag} GIT_SHALLOW ON
+    GIT_REPOSITORY "https://github.com/${repository}.git" GIT_TAG ${tag} GIT_SHALLOW ON ${ARGN}
     FIND_PACKAGE_ARGS NAMES ${package})
   FetchContent_MakeAvailable(${name})
   return(PROPAGATE ${name}_SOURCE_DIR)
@@ -47,7 +45,23 @@ if(NOT ZLIB_FOUND)
 endif()
 
 gpuvet_compiled_dependency(fmt fmt fmtlib/fmt 9.1.0)
-gpuvet_compiled_dependency(benchmark benchmark google/benchmark v1.7.1)
+
+gpuvet_compiled_dependency(benchmark benchmark google/benchmark v1.7.1 SOURCE_SUBDIR sources-only)
+if(NOT TARGET benchmark::benchmark)
+  # Its own CMake files would run dozens of test compiles. It only collects times that gpuvet
+  # takes, so it is cold, and C++11's headers are the quickest to read.
+  file(GLOB benchmark_sources "${benchmark_SOURCE_DIR}/src/*.cc")
+  list(FILTER benchmark_sources EXCLUDE REGEX "_main\\.cc$")
+  add_library(benchmark STATIC ${benchmark_sources})
+  add_library(benchmark::benchmark ALIAS benchmark)
+  set_target_properties(benchmark PROPERTIES CXX_STANDARD 11)
+  target_include_directories(benchmark SYSTEM PUBLIC "${benchmark_SOURCE_DIR}/include")
+  target_compile_definitions(benchmark PUBLIC BENCHMARK_STATIC_DEFINE
+    PRIVATE HAVE_STEADY_CLOCK $<IF:$<BOOL:${WIN32}>,HAVE_STD_REGEX,HAVE_POSIX_REGEX>)
+  target_compile_options(benchmark PRIVATE ${GPUVET_COLD_OPTIONS})
+  target_link_libraries(benchmark PRIVATE Threads::Threads $<$<BOOL:${WIN32}>:shlwapi>)
+endif()
+
 gpuvet_header_dependency(cli11 CLI/CLI.hpp CLIUtils/CLI11 v2.1.2 include)
 gpuvet_header_dependency(json nlohmann/json.hpp nlohmann/json v3.11.2 include)
 gpuvet_header_dependency(mustache mustache.hpp kainjow/Mustache v4.1 .)

@@ -10,24 +10,41 @@ function(gpuvet_sources result folder)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Compiles the files of each folder in units of ten, which is several times faster: most of a
-# file's time goes into the record's templates. So a private name must be unique in its folder.
-function(gpuvet_compile_in_units target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(source ${ARGN})
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME name)
-    math(EXPR unit "0${count_${name}} / 10")
-    math(EXPR count_${name} "0${count_${name}} + 1")
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${name}_${unit})
-  endforeach()
-endfunction()
+# The sources that are fully optimised: what is timed, and what `check --static` and `compare` spend
+# their time in. The rest are cold.
+set(GPUVET_HOT_SOURCES
+  "^core/base/(fields|json|path|text|version)" "^core/record/record_json"
+  "^kernels/" "^harness/bench/(cpu_control|measure|paced_operation)"
+  "^probes/binary/" "^probes/loader/(linux|windows)_(binding|loader|search)"
+  "/compare/(rows|statistics)")
+list(JOIN GPUVET_HOT_SOURCES "|" GPUVET_HOT_SOURCES)
 
 # Makes the current folder the static library gpuvet_<name>, linked to the remaining arguments.
+# Where it has both cold and hot sources, the hot ones are compiled in gpuvet_<name>_hot.
 function(gpuvet_library name)
   gpuvet_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}")
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(gpuvet_${name} STATIC ${sources})
-  gpuvet_compile_in_units(gpuvet_${name} ${sources})
+  foreach(source IN LISTS sources)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE path)
+    if(path MATCHES "${GPUVET_HOT_SOURCES}")
+      list(APPEND hot "${source}")
+    else()
+      list(APPEND cold "${source}")
+    endif()
+  endforeach()
+
+  add_library(gpuvet_${name} STATIC ${cold})
   target_link_libraries(gpuvet_${name} PUBLIC gpuvet_options ${ARGN})
+  if(NOT cold)
+    target_sources(gpuvet_${name} PRIVATE ${hot})
+    gpuvet_use_level(gpuvet_${name} hot)
+    return()
+  endif()
+  gpuvet_use_level(gpuvet_${name} cold)
+  if(hot)
+    add_library(gpuvet_${name}_hot OBJECT ${hot})
+    target_link_libraries(gpuvet_${name}_hot PRIVATE gpuvet_options ${ARGN})
+    gpuvet_use_level(gpuvet_${name}_hot hot)
+    target_sources(gpuvet_${name} PRIVATE $<TARGET_OBJECTS:gpuvet_${name}_hot>)
+  endif()
 endfunction()

@@ -4,8 +4,7 @@ target_compile_definitions(gpuvet_harness PRIVATE GPUVET_VERSION="${PROJECT_VERS
 
 add_executable(gpuvet main.cpp)
 target_link_libraries(gpuvet PRIVATE gpuvet_harness)
+gpuvet_use_level(gpuvet cold)
 set_target_properties(gpuvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 gpuvet_embed(gpuvet_harness findings_page "${PROJECT_SOURCE_DIR}/docs/findings.md")
-# CLI11 alone takes as long as a whole unit.
-set_source_files_properties(cli/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,11 +1,13 @@
 include(GoogleTest)
 
 # Test code is compiled without optimisation, which halves the build. The code under test keeps it.
-set(unoptimised $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+gpuvet_level(test OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>
+  HEADERS <gmock/gmock.h> LIBRARIES GTest::gmock)
 
 gpuvet_sources(support_sources "${CMAKE_CURRENT_SOURCE_DIR}/support")
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC gpuvet_platform GTest::gmock)
+gpuvet_use_level(test_support test)
 
 # One test program for each source folder: tests/<folder>/ tests gpuvet_<folder>.
 foreach(folder core platform probes kernels reports harness)
@@ -15,10 +17,7 @@ foreach(folder core platform probes kernels reports harness)
   endif()
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE gpuvet_${folder} test_support GTest::gmock_main)
-  target_compile_options(${folder}_tests PRIVATE ${unoptimised})
-  if(folder MATCHES "core|probes|reports")
-    gpuvet_compile_in_units(${folder}_tests ${sources})
-  endif()
+  gpuvet_use_level(${folder}_tests test)
   if(CMAKE_CROSSCOMPILING OR GPUVET_SANITIZE)
     # Wine and ASan start slowly, so each program runs once and not once for each test.
     add_test(NAME ${folder}_tests COMMAND ${folder}_tests)
@@ -28,7 +27,8 @@ foreach(folder core platform probes kernels reports harness)
 endforeach()
 if(GPUVET_SANITIZE)
   # JSON, paths and text take most of the tests' time, and little of the compiler's.
-  target_compile_options(gpuvet_core PRIVATE -O1)
+  target_compile_options(gpuvet_core_hot PRIVATE -O1)
+  set_target_properties(gpuvet_core_hot PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   # A child that crashes on purpose must die of its signal.
   set_tests_properties(platform_tests PROPERTIES ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
   set_tests_properties(probes_tests PROPERTIES COST 1)  # The longest starts first.

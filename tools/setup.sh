@@ -51,14 +51,12 @@ need_dependency_sources() {
 }
 
 # CMake options, one a line. Without apt, CMake finds or fetches the dependencies by itself.
-# Debian patches Google Benchmark to need GIT_VERSION; 0.0.0 means its own version.
 dependency_options() {
   has_apt || return 0
   local sources=$GPUVET_CACHE/sources
   printf '%s\n' \
     "-DFETCHCONTENT_SOURCE_DIR_FMT=$sources/fmtlib" \
     "-DFETCHCONTENT_SOURCE_DIR_BENCHMARK=$sources/benchmark" \
-    "-DGIT_VERSION=0.0.0" \
     "-DZLIB_USE_STATIC_LIBS=ON" \
     "-DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest" \
     "-DGPUVET_cli11_INCLUDE_DIR=$sources/include" \
@@ -114,7 +112,7 @@ need_packaging_tools() { need_venv "$packaging_tools" scikit-build-core==0.10.7 
 
 need_linters() {
   # clang-tidy 22 is the first that skips system headers, which makes it several times faster.
-  need_packages clang-format-22 clang-tidy-22 shellcheck
+  need_packages clang-22 clang-format-22 clang-tidy-22 shellcheck
   need_python_tools
 }
 
