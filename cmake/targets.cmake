@@ -16,7 +16,8 @@ set(GPUVET_HOT_SOURCES
   "^core/base/(fields|json|path|text|version)" "^core/record/record_json"
   "^kernels/" "^harness/bench/(cpu_control|measure|paced_operation)"
   "^probes/binary/" "^probes/loader/(linux|windows)_(binding|loader|search)"
-  "/compare/(rows|statistics)")
+  "^probes/loader/glibc" "^probes/python/packages" "^platform/(linux|windows)/host"
+  "/compare/(rows|statistics)" "^reports/redaction/(names|reading|secrets)")
 list(JOIN GPUVET_HOT_SOURCES "|" GPUVET_HOT_SOURCES)
 
 # Makes the current folder the static library gpuvet_<name>, linked to the remaining arguments.
@@ -46,5 +47,6 @@ function(gpuvet_library name)
     target_link_libraries(gpuvet_${name}_hot PRIVATE gpuvet_options ${ARGN})
     gpuvet_use_level(gpuvet_${name}_hot hot)
     target_sources(gpuvet_${name} PRIVATE $<TARGET_OBJECTS:gpuvet_${name}_hot>)
+    set_property(GLOBAL APPEND PROPERTY GPUVET_HOT_OBJECTS $<TARGET_OBJECTS:gpuvet_${name}_hot>)
   endif()
 endfunction()
