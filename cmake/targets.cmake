@@ -13,7 +13,7 @@ endfunction()
 # The sources that are fully optimised: what is timed, and what `check --static` and `compare` spend
 # their time in. The rest are cold.
 set(GPUVET_HOT_SOURCES
-  "^core/base/(fields|json|path|text|version)" "^core/record/record_json"
+  "^core/base/(fields|json|path|text|unicode|version)" "^core/record/record_json"
   "^kernels/" "^harness/bench/(cpu_control|measure|paced_operation)"
   "^probes/binary/" "^probes/loader/(linux|windows)_(binding|loader|search)"
   "^probes/loader/glibc" "^probes/python/packages" "^platform/(linux|windows)/host"

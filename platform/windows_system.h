@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/text.h"
@@ -40,6 +41,8 @@ class WindowsSystem {
   // Those that are present, with or without a driver.
   virtual std::vector<PciDevice> pci_devices() const = 0;
   virtual SystemStatus status() const = 0;
+  // UTF-8 for text in the system's code page, such as 936.
+  virtual std::string from_code_page(std::string_view bytes) const = 0;
   // The file names of the program that started this one, of the one that started that, and so on.
   virtual text::Strings ancestor_programs() const = 0;
 };

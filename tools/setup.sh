@@ -26,27 +26,29 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Debian builds fmt and Google Benchmark as shared libraries for Linux only, and gpuvet links them
-# statically for two systems. apt runs with its own lists, so the system's stay as they are.
+# Debian builds these libraries for Linux only, and gpuvet links them statically for two systems.
+# apt runs with its own lists, so the system's stay as they are.
 need_dependency_sources() {
-  local sources=$GPUVET_CACHE/sources work package
-  [[ -d $sources ]] && return
-  say "fetching the sources of fmt and Google Benchmark into $sources"
-  mkdir -p "$GPUVET_CACHE"
+  local sources=$GPUVET_CACHE/sources missing=() work package
+  for package in fmtlib benchmark utf8proc; do
+    [[ -d $sources/$package ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "fetching the sources of ${missing[*]} into $sources"
+  mkdir -p "$sources/include"
+  # The cross-compiler must see these headers, and not glibc's beside them.
+  ln -sfn /usr/include/{CLI,nlohmann,kainjow} "$sources/include/"
   work=$(mktemp -d "$GPUVET_CACHE/sources.XXXXXX")
-  mkdir -p "$work"/{apt/partial,done/include}
+  mkdir -p "$work/apt/partial"
   local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/apt.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$work/apt" -o "Dir::Cache=$work/apt" -o "APT::Sandbox::User=$(id -un)")
   # shellcheck disable=SC2016 # apt expands these.
   apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
     'Created-By: Packages' | grep -E ' (main|universe)$' | sort -u >"$work/apt.list"
   "${apt[@]}" update >/dev/null 2>&1 || true # Third-party archives often carry no sources.
-  for package in fmtlib benchmark; do
-    (cd "$work" && "${apt[@]}" source "$package" >/dev/null && mv "$package"-*/ "done/$package")
+  for package in "${missing[@]}"; do
+    (cd "$work" && "${apt[@]}" source "$package" >/dev/null && mv "$package"-*/ "$sources/$package")
   done
-  # The cross-compiler must see these headers, and not glibc's beside them.
-  ln -s /usr/include/{CLI,nlohmann,kainjow} "$work/done/include"
-  mv "$work/done" "$sources"
   rm -rf "$work"
 }
 
@@ -57,6 +59,7 @@ dependency_options() {
   printf '%s\n' \
     "-DFETCHCONTENT_SOURCE_DIR_FMT=$sources/fmtlib" \
     "-DFETCHCONTENT_SOURCE_DIR_BENCHMARK=$sources/benchmark" \
+    "-DFETCHCONTENT_SOURCE_DIR_UTF8PROC=$sources/utf8proc" \
     "-DZLIB_USE_STATIC_LIBS=ON" \
     "-DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest" \
     "-DGPUVET_cli11_INCLUDE_DIR=$sources/include" \
@@ -118,7 +121,8 @@ need_linters() {
 
 need_test_tools() {
   need_packages wine wine64 libdnnl-dev libopenblas-pthread-dev libsimde-dev openmpi-bin chromium \
-    strace procps python3-dev fish zsh mandoc patchelf libfmt-dev libbenchmark-dev
+    strace procps python3-dev fish zsh mandoc patchelf libfmt-dev libbenchmark-dev \
+    libutf8proc-dev
 }
 
 # NVIDIA's headers, nvcc and ptxas, for tests only: links into a CUDA 13 toolkit where there is one,

@@ -135,6 +135,10 @@ class RunningWindows final : public WindowsSystem {
         .code_page = static_cast<int>(::GetACP())};
   }
 
+  std::string from_code_page(std::string_view bytes) const override {
+    return to_utf8(to_wide(bytes, CP_ACP));
+  }
+
   text::Strings ancestor_programs() const override {
     auto processes = list_processes();
     text::Strings names;

@@ -15,11 +15,11 @@ constexpr std::string_view long_share_prefix = R"(\\?\UNC\)";
 
 }  // namespace
 
-std::wstring to_wide(std::string_view utf8) {
-  std::wstring wide(utf8.size(), L'\0');
-  const int size = static_cast<int>(utf8.size());
+std::wstring to_wide(std::string_view bytes, UINT code_page) {
+  std::wstring wide(bytes.size(), L'\0');
+  const int size = static_cast<int>(bytes.size());
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` is its length.
-  wide.resize(::MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, wide.data(), size));
+  wide.resize(::MultiByteToWideChar(code_page, 0, bytes.data(), size, wide.data(), size));
   return wide;
 }
 

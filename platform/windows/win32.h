@@ -31,7 +31,7 @@ class Handle {
   HANDLE raw_;
 };
 
-std::wstring to_wide(std::string_view utf8);
+std::wstring to_wide(std::string_view bytes, UINT code_page = CP_UTF8);
 std::string to_utf8(std::wstring_view wide);
 
 // An absolute path for the wide file functions, prefixed where it is too long for MAX_PATH.

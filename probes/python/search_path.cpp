@@ -4,6 +4,8 @@
 
 #include "core/base/lists.h"
 #include "core/base/path.h"
+#include "core/base/unicode.h"
+#include "platform/windows_system.h"
 #include "probes/python/windows_pythons.h"
 
 namespace gpuvet {
@@ -32,7 +34,10 @@ class PathBuilder {
 
  private:
   void add_listed(const std::string& site, const std::string& file) {
-    const std::string content = host_.read_or_empty(file);
+    std::string content = host_.read_or_empty(file);
+    // Python reads these in the code page; newer ones try UTF-8 first.
+    const WindowsSystem* windows = host_.windows_system();
+    if (windows != nullptr && !text::is_utf8(content)) content = windows->from_code_page(content);
     for (const auto line : text::lines(content)) {
       if (text::trim(line).empty() || line.starts_with('#') || line.starts_with("import ") ||
           line.starts_with("import\t")) {

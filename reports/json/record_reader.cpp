@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/base/utf16.h"
+#include "core/base/unicode.h"
 #include "core/record/record_json.h"
 #include "reports/html/packed_text.h"
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "reports/text/printable.h"
 
 namespace gpuvet::reports::markdown {
@@ -16,7 +17,7 @@ std::string clipped(std::string_view text) {
   std::string shown = printable(text.substr(0, longest_line + 8));
   if (shown.size() <= longest_line) return shown;
   std::size_t end = longest_line;
-  while ((shown[end] & 0xc0) == 0x80) --end;
+  while (!text::first_character(std::string_view(shown).substr(end)).code) --end;
   return shown.substr(0, end) + " [cut]";
 }
 

@@ -1,11 +1,12 @@
 #include "reports/redaction/reading.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 
 #include "core/base/text.h"
-#include "core/base/utf16.h"
+#include "core/base/unicode.h"
 
 namespace gpuvet::reports::redaction {
 namespace {
@@ -69,29 +70,18 @@ Unit unit_in(std::string_view text, std::size_t width) {
 // A byte that starts no UTF-8 sequence is read as Latin-1, which is what ascii() means by \xe9.
 Unit character_in(std::string_view text, std::size_t width) {
   const Unit lead = unit_in(text, width);
-  if (!lead.is_byte || lead.value < 0xc2 || lead.value > 0xf4) return lead;
-  const int count = lead.value < 0xe0 ? 2 : lead.value < 0xf0 ? 3 : 4;
-  Unit whole{lead.value & (0x7fU >> count), lead.length};
-  for (int i = 1; i < count; ++i) {
-    if (whole.length >= text.size()) return lead;
-    const Unit next = unit_in(text.substr(whole.length), width);
-    if (!next.is_byte || (next.value & 0xc0) != 0x80) return lead;
-    whole = {whole.value << 6 | (next.value & 0x3f), whole.length + next.length};
+  if (!lead.is_byte || lead.value < 0x80) return lead;
+  std::string bytes;
+  std::array<std::size_t, 4> ends{};  // Of each byte's spelling.
+  for (std::size_t at = 0; at < text.size() && bytes.size() < ends.size();) {
+    const Unit unit = unit_in(text.substr(at), width);
+    if (!unit.is_byte) break;
+    at += unit.length;
+    ends[bytes.size()] = at;
+    bytes += static_cast<char>(unit.value);
   }
-  return whole;
-}
-
-// For Latin, Greek and Cyrillic.
-std::uint32_t in_one_case(std::uint32_t code) {
-  const auto within = [code](std::uint32_t first, std::uint32_t last) {
-    return code >= first && code <= last;
-  };
-  if (within('A', 'Z') || within(0xc0, 0xde) || within(0x391, 0x3ab) || within(0x410, 0x42f)) {
-    return code + 0x20;
-  }
-  if (within(0x400, 0x40f)) return code + 0x50;
-  if (within(0x139, 0x148) || within(0x179, 0x17e)) return code + code % 2;
-  return within(0x100, 0x177) || within(0x1e00, 0x1eff) ? code | 1 : code;
+  const auto [code, length] = text::first_character(bytes);
+  return code ? Unit{*code, ends[length - 1], false} : lead;
 }
 
 }  // namespace
@@ -101,7 +91,7 @@ Reading read_as(std::string_view original, int escape_width) {
   reading.origin.reserve(original.size() + 1);
   for (std::size_t at = 0; at < original.size();) {
     const Unit unit = character_in(original.substr(at), static_cast<std::size_t>(escape_width));
-    text::append_code_point(reading.text, in_one_case(unit.value));
+    text::append_code_point(reading.text, text::case_folded(unit.value));
     reading.origin.resize(reading.text.size(), at);
     at += unit.length;
   }

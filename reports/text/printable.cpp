@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
-#include <span>
+
+#include "core/base/unicode.h"
 
 namespace gpuvet {
 namespace {
@@ -20,36 +20,9 @@ struct Range {
 constexpr Range unsafe[] = {{0x00, 0x1f},     {0x7f, 0x9f},     {0x061c, 0x061c},
                             {0x200b, 0x200b}, {0x200e, 0x200f}, {0x2028, 0x202e},
                             {0x2060, 0x206f}, {0xfeff, 0xfeff}, {0xfff9, 0xfffb}};
-constexpr Range combining[] = {
-    {0x0300, 0x036f}, {0x200c, 0x200d}, {0x3099, 0x309a}, {0xfe00, 0xfe0f}};
-constexpr Range wide[] = {
-    {0x1100, 0x115f}, {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},   {0xf900, 0xfaff},   {0xfe30, 0xfe6f},
-    {0xff00, 0xff60}, {0xffe0, 0xffe6}, {0x1f300, 0x1f64f}, {0x1f900, 0x1f9ff}, {0x20000, 0x3fffd}};
 
-bool is_in(std::span<const Range> ranges, std::uint32_t code) {
-  return std::ranges::any_of(ranges, [code](Range r) { return r.first <= code && code <= r.last; });
-}
-
-struct Character {
-  std::optional<std::uint32_t> code;  // Absent for a byte that starts no valid sequence.
-  std::size_t length = 1;
-};
-
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead};
-  if (lead < 0xc0 || lead >= 0xf8) return {};
-  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length) return {};
-  std::uint32_t code = lead & (0x7fU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return {};
-    code = code << 6 | (next & 0x3fU);
-  }
-  constexpr std::uint32_t smallest_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < smallest_of_length[length] || code > 0x10ffff || surrogate) return {};
-  return {code, length};
+bool is_unsafe(std::uint32_t code) {
+  return std::ranges::any_of(unsafe, [code](Range r) { return r.first <= code && code <= r.last; });
 }
 
 std::string spelled_byte(char byte) {
@@ -64,11 +37,12 @@ std::string spelled_byte(char byte) {
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const auto [code, length] = first_character(text);
-    if (code && !is_in(unsafe, *code)) {
+    const auto [code, length] = text::first_character(text);
+    if (code && !is_unsafe(*code)) {
       shown += text.substr(0, length);
     } else {
-      shown += length == 1 ? spelled_byte(text.front()) : fmt::format("\\u{:04x}", *code);
+      shown +=
+          length == 1 ? spelled_byte(text.front()) : fmt::format("\\u{:04x}", std::uint32_t{*code});
     }
     text.remove_prefix(length);
   }
@@ -78,8 +52,8 @@ std::string printable(std::string_view text) {
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   while (!text.empty()) {
-    const auto [code, length] = first_character(text);
-    if (!is_in(combining, code.value_or(0))) width += is_in(wide, code.value_or(0)) ? 2 : 1;
+    const auto [code, length] = text::first_character(text);
+    width += code ? text::width_of(*code) : 1;
     text.remove_prefix(length);
   }
   return width;

@@ -20,6 +20,7 @@ LICENCES = {
     "cli11": "Henry Schreiner",
     "json": "Niels Lohmann",
     "mustache": "Kevin Wojniak",
+    "utf8proc": "Public Software Group",
     "zlib": "Mark Adler",
     "gcc-runtime": "GCC RUNTIME LIBRARY EXCEPTION",
 }

@@ -484,6 +484,16 @@ TEST_F(WindowsRules, AnEmbeddedPythonTakesItsPathFromItsPthFile) {
   EXPECT_EQ(record.frameworks.size(), 1U);
 }
 
+TEST_F(WindowsRules, APthFileIsReadInUtf8OrInTheCodePage) {
+  install_torch();
+  host.add("D:/深度/mine.py", "");
+  for (const char* line : {"D:\\深度\r\n", "D:\\\xc9\xee\xb6\xc8\r\n"}) {
+    host.add("C:/Python/Lib/site-packages/mine.pth", line);
+    read();
+    EXPECT_EQ(record.python->search_path.back().path, R"(D:\深度)");
+  }
+}
+
 TEST_F(WindowsRules, WhatAManifestChoosesIsNotChecked) {
   host.add("C:/Windows/System32/comctl32.dll", Pe().exports({"InitCommonControls"}));
   install_triton(Pe().needs("COMCTL32.dll", {"TaskDialog"}).needs("MSVCR90.dll"));

@@ -55,6 +55,8 @@ TEST(DisplayWidth, CountsColumns) {
   EXPECT_EQ(display_width("GPU █"), 5U);
   EXPECT_EQ(display_width("显卡"), 4U);
   EXPECT_EQ(display_width("e\u0301"), 1U);
+  EXPECT_EQ(display_width("🚀"), 2U);
+  EXPECT_EQ(display_width("น้ำ"), 2U);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "core/base/utf16.h"
+#include "core/base/unicode.h"
 #include "core/record/record_json.h"
 #include "reports/formats.h"
 #include "tests/reports/sample_record.h"

@@ -40,6 +40,10 @@ class FakeWindows : public FakeHost, public WindowsSystem {
   }
   std::vector<PciDevice> pci_devices() const override { return devices; }
   SystemStatus status() const override { return state; }
+  // It knows one word of code page 936.
+  std::string from_code_page(std::string_view bytes) const override {
+    return text::replace_all(bytes, "\xc9\xee\xb6\xc8", "深度");
+  }
   text::Strings ancestor_programs() const override { return ancestors; }
 };
 

@@ -87,6 +87,15 @@ TEST(Windows, TheFirstAncestorOfAChildIsThisProgram) {
   EXPECT_EQ(seen, path::filename(own_executable()));
 }
 
+TEST(Windows, TextInTheCodePageBecomesUtf8) {
+  const WindowsSystem& windows = *host.windows_system();
+  const std::map<int, std::string> meanings{{936, "a深度"}, {1252, "aÉî¶È"}};
+  const auto meaning = meanings.find(windows.status().code_page);
+  if (meaning == meanings.end()) GTEST_SKIP() << "this code page is neither 936 nor 1252";
+  EXPECT_EQ(windows.from_code_page("a\xc9\xee\xb6\xc8"), meaning->second);
+  EXPECT_EQ(windows.from_code_page(""), "");
+}
+
 TEST(Windows, TheStatusHasMemoryAndACodePage) {
   const SystemStatus status = host.windows_system()->status();
   EXPECT_GT(status.available_memory_bytes, 0U);
