@@ -14,7 +14,7 @@ endfunction()
 # their time in. The rest are cold.
 set(GPUVET_HOT_SOURCES
   "^core/base/(fields|json|path|text|unicode|version)" "^core/record/record_json"
-  "^kernels/" "^harness/bench/(cpu_control|measure|paced_operation)"
+  "^kernels/" "^harness/bench/timing/(cpu_control|measure|paced_operation)"
   "^probes/binary/" "^probes/loader/(linux|windows)_(binding|loader|search)"
   "^probes/loader/glibc" "^probes/python/packages" "^platform/(linux|windows)/host"
   "/compare/(rows|statistics)" "^reports/redaction/(names|reading|secrets)")

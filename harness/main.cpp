@@ -11,7 +11,7 @@
 #include "harness/workers/worker.h"
 #include "harness/workers/worker_main.h"
 #include "platform/console.h"
-#include "platform/process.h"
+#include "platform/processes/process.h"
 #include "platform/root_host.h"
 #include "probes/machine/windows_variables.h"
 #include "reports/text/printable.h"

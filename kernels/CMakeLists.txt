@@ -7,6 +7,6 @@ gpuvet_embed_ptx(gpuvet_kernels basic backends/cuda/basic.cu backends/cuda/basic
 gpuvet_embed_ptx(gpuvet_kernels sgemm backends/cuda/sgemm.cu backends/cuda/sgemm_launch.h)
 if(NOT MSVC)
   # Making inputs and checking results must cost little beside the work that is timed.
-  set_source_files_properties(tensor.cpp workloads/gemm/verify.cpp
+  set_source_files_properties(common/tensor.cpp workloads/gemm/gemm_verify.cpp
     PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()

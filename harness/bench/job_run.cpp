@@ -8,11 +8,11 @@
 #include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
-#include "harness/bench/rows.h"
+#include "harness/bench/measurement_rows.h"
 #include "harness/workers/worker.h"
-#include "kernels/backends/cuda/backends.h"
+#include "kernels/backends/cuda/gpu_backends.h"
 #include "platform/host.h"
-#include "platform/interrupt.h"
+#include "platform/processes/interrupt.h"
 
 namespace gpuvet {
 namespace {

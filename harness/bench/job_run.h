@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "harness/bench/backend_worker.h"
-#include "harness/bench/plan.h"
-#include "platform/process.h"
+#include "harness/bench/planning/bench_plan.h"
+#include "platform/processes/process.h"
 
 namespace gpuvet {
 

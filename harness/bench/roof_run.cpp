@@ -5,10 +5,10 @@
 #include "core/base/json.h"
 #include "core/facts/figure_names.h"
 #include "harness/bench/job_run.h"
-#include "harness/bench/rows.h"
+#include "harness/bench/measurement_rows.h"
 #include "harness/workers/worker.h"
 #include "kernels/suite.h"
-#include "platform/interrupt.h"
+#include "platform/processes/interrupt.h"
 
 namespace gpuvet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "harness/bench/request.h"
+#include "harness/bench/planning/request.h"
 
 namespace gpuvet {
 

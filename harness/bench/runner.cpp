@@ -8,13 +8,13 @@
 #include "core/base/lists.h"
 #include "core/facts/figure_names.h"
 #include "harness/bench/job_run.h"
+#include "harness/bench/measurement_rows.h"
 #include "harness/bench/roof_run.h"
-#include "harness/bench/rows.h"
-#include "harness/bench/sampling.h"
+#include "harness/bench/timing/sampling.h"
 #include "harness/cli/progress.h"
-#include "kernels/host_clock.h"
+#include "kernels/common/host_clock.h"
 #include "kernels/suite.h"
-#include "platform/interrupt.h"
+#include "platform/processes/interrupt.h"
 
 namespace gpuvet {
 namespace {

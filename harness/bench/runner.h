@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/record/record.h"
-#include "harness/bench/plan.h"
+#include "harness/bench/planning/bench_plan.h"
 
 namespace gpuvet {
 

@@ -6,8 +6,8 @@
 #include "harness/cli/file_names.h"
 #include "harness/cli/identity.h"
 #include "platform/console.h"
+#include "platform/files/save_file.h"
 #include "platform/host.h"
-#include "platform/save_file.h"
 #include "reports/text/printable.h"
 
 namespace gpuvet {

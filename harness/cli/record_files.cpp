@@ -8,7 +8,7 @@
 #include "core/base/lists.h"
 #include "harness/cli/file_names.h"
 #include "platform/console.h"
-#include "platform/named_pipe.h"
+#include "platform/files/named_pipe.h"
 #include "probes/machine/windows_variables.h"
 #include "reports/json/record_reader.h"
 

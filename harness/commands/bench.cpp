@@ -2,12 +2,12 @@
 
 #include <utility>
 
-#include "harness/bench/frameworks.h"
-#include "harness/bench/rows.h"
+#include "harness/bench/framework_benchmarks.h"
+#include "harness/bench/measurement_rows.h"
 #include "harness/bench/runner.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
-#include "platform/interrupt.h"
+#include "platform/processes/interrupt.h"
 #include "probes/machine/libraries_in_reach.h"
 #include "probes/rules/diagnosis.h"
 

@@ -11,7 +11,7 @@
 #include "harness/cli/record_files.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
-#include "platform/cpu.h"
+#include "platform/hardware/cpu.h"
 
 namespace gpuvet {
 namespace {

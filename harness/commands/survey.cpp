@@ -7,7 +7,7 @@
 #include "core/base/path.h"
 #include "harness/cli/progress.h"
 #include "harness/workers/driver_probe.h"
-#include "platform/cpu.h"
+#include "platform/hardware/cpu.h"
 #include "probes/machine/driver_files.h"
 #include "probes/machine/libraries_in_reach.h"
 #include "probes/machine/machine.h"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/facts/watch.h"
-#include "platform/job.h"
+#include "platform/processes/job.h"
 #include "probes/watch/attribution.h"
 
 namespace gpuvet {

@@ -11,8 +11,8 @@
 #include "harness/workers/framework_variables.h"
 #include "harness/workers/gpu_trials.h"
 #include "harness/workers/worker.h"
-#include "kernels/host_clock.h"
-#include "platform/temporary_folder.h"
+#include "kernels/common/host_clock.h"
+#include "platform/files/temporary_folder.h"
 #include "probes/packages/frameworks.h"
 #include "probes/python/worker_script.h"
 

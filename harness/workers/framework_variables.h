@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "platform/process.h"
+#include "platform/processes/process.h"
 
 namespace gpuvet {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "core/facts/outcome.h"
-#include "platform/process.h"
+#include "platform/processes/process.h"
 
 namespace gpuvet {
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "platform/job.h"
+#include "platform/processes/job.h"
 
 namespace gpuvet {
 

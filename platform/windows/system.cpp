@@ -9,7 +9,7 @@
 #include <array>
 #include <memory>
 
-#include "platform/windows/process_tree.h"
+#include "platform/processes/windows/process_tree.h"
 
 namespace gpuvet {
 namespace {

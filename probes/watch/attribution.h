@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/facts/watch.h"
-#include "platform/gpu_activity.h"
-#include "platform/gpu_counters.h"
+#include "platform/hardware/gpu_activity.h"
+#include "platform/hardware/gpu_counters.h"
 
 namespace gpuvet {
 

@@ -19,7 +19,7 @@
 #include "reports/text/printable.h"
 #include "reports/views/details.h"
 #include "reports/views/stack.h"
-#include "reports/views/timeline.h"
+#include "reports/views/timeline_view.h"
 #include "reports/views/wording.h"
 
 namespace gpuvet::reports {

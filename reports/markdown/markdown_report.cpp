@@ -12,7 +12,7 @@
 #include "reports/views/details.h"
 #include "reports/views/speed_view.h"
 #include "reports/views/stack.h"
-#include "reports/views/timeline.h"
+#include "reports/views/timeline_view.h"
 #include "reports/views/wording.h"
 
 namespace gpuvet::reports {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
-#include "reports/redaction/commands.h"
+#include "reports/redaction/fix_commands.h"
 #include "reports/redaction/ordinary_words.h"
 
 namespace gpuvet::reports::redaction {

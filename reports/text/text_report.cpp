@@ -7,7 +7,7 @@
 #include "reports/text/text_charts.h"
 #include "reports/text/text_comparison.h"
 #include "reports/views/library_tree.h"
-#include "reports/views/timeline.h"
+#include "reports/views/timeline_view.h"
 #include "reports/views/wording.h"
 
 namespace gpuvet::reports {

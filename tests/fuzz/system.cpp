@@ -5,7 +5,7 @@
 #include "core/base/path.h"
 #include "core/base/shell.h"
 #include "core/facts/architecture.h"
-#include "harness/bench/choices.h"
+#include "harness/bench/planning/choices.h"
 #include "harness/cli/command_line.h"
 #include "harness/cli/file_names.h"
 #include "harness/commands/commands.h"

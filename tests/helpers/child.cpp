@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "platform/console.h"
+#include "platform/files/save_file.h"
 #include "platform/host.h"
-#include "platform/process.h"
-#include "platform/save_file.h"
+#include "platform/processes/process.h"
 #include "platform/windows_system.h"
 
 namespace {

@@ -8,8 +8,8 @@
 #include <limits>
 #include <vector>
 
+#include "kernels/workloads/conv/conv_verify.h"
 #include "kernels/workloads/conv/operation.h"
-#include "kernels/workloads/conv/verify.h"
 
 namespace gpuvet {
 

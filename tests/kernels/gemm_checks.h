@@ -7,8 +7,8 @@
 #include <limits>
 #include <vector>
 
-#include "kernels/backends/cpu/sgemm.h"
-#include "kernels/random.h"
+#include "kernels/backends/cpu/builtin/sgemm.h"
+#include "kernels/common/random.h"
 
 namespace gpuvet {
 

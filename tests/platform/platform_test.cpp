@@ -7,10 +7,10 @@
 
 #include "core/base/lists.h"
 #include "core/base/path.h"
-#include "platform/cpu.h"
+#include "platform/files/save_file.h"
+#include "platform/hardware/cpu.h"
 #include "platform/host.h"
-#include "platform/process.h"
-#include "platform/save_file.h"
+#include "platform/processes/process.h"
 #include "platform/shared_library.h"
 #include "tests/platform/scratch.h"
 

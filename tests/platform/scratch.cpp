@@ -6,9 +6,9 @@
 #include <random>
 
 #include "core/base/path.h"
+#include "platform/files/save_file.h"
 #include "platform/host.h"
-#include "platform/process.h"
-#include "platform/save_file.h"
+#include "platform/processes/process.h"
 
 namespace gpuvet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "kernels/host_clock.h"
-#include "kernels/workloads/gemm/verify.h"
+#include "kernels/common/host_clock.h"
+#include "kernels/workloads/gemm/gemm_verify.h"
 
 namespace gpuvet {
 namespace {

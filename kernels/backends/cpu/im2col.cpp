@@ -5,14 +5,14 @@
 #include <functional>
 #include <utility>
 
-#include "kernels/backends/cpu/openblas.h"
-#include "kernels/backends/cpu/sgemm.h"
-#include "kernels/backends/cpu/tuning.h"
-#include "kernels/host_clock.h"
-#include "kernels/workloads/conv/backends.h"
+#include "kernels/backends/cpu/builtin/sgemm.h"
+#include "kernels/backends/cpu/builtin/tuning.h"
+#include "kernels/backends/cpu/openblas_gemm.h"
+#include "kernels/common/host_clock.h"
+#include "kernels/workloads/conv/conv_backends.h"
 #include "kernels/workloads/conv/floats.h"
 #include "kernels/workloads/conv/operation.h"
-#include "platform/cpu.h"
+#include "platform/hardware/cpu.h"
 
 namespace gpuvet {
 namespace {

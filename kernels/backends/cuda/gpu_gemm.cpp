@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/backends/cuda/sgemm_launch.h"
-#include "kernels/workloads/gemm/verify.h"
+#include "kernels/workloads/gemm/gemm_verify.h"
 
 namespace gpuvet::cuda {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "kernels/backends/cuda/context.h"
+#include "kernels/common/tensor.h"
 #include "kernels/engine.h"
-#include "kernels/tensor.h"
 
 namespace gpuvet::cuda {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/tensor.h"
+#include "kernels/common/tensor.h"
 #include "kernels/workloads/conv/contraction.h"
 
 namespace gpuvet {

@@ -1,6 +1,6 @@
 #include "kernels/workloads/conv/operation.h"
 
-#include "kernels/workloads/conv/verify.h"
+#include "kernels/workloads/conv/conv_verify.h"
 
 namespace gpuvet {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/tensor.h"
+#include "kernels/common/tensor.h"
 
 namespace gpuvet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "kernels/common/tensor.h"
 #include "kernels/engine.h"
-#include "kernels/tensor.h"
 #include "kernels/workloads/conv/shape.h"
 
 namespace gpuvet {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "kernels/common/tensor.h"
 #include "kernels/engine.h"
-#include "kernels/tensor.h"
 #include "kernels/workloads/gemm/gemm.h"
 
 namespace gpuvet {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "core/base/text.h"
-#include "platform/resident_memory.h"
+#include "platform/hardware/resident_memory.h"
 
 namespace gpuvet {
 

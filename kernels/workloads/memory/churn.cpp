@@ -8,8 +8,8 @@
 #include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/facts/memory_figures.h"
-#include "kernels/host_clock.h"
-#include "kernels/random.h"
+#include "kernels/common/host_clock.h"
+#include "kernels/common/random.h"
 
 namespace gpuvet {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/host_clock.h"
-#include "kernels/random.h"
-#include "platform/float_buffer.h"
+#include "kernels/common/host_clock.h"
+#include "kernels/common/random.h"
+#include "platform/hardware/float_buffer.h"
 
 namespace gpuvet {
 namespace {

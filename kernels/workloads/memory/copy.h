@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "kernels/backends/cpu/thread_team.h"
+#include "kernels/backends/cpu/builtin/thread_team.h"
 #include "kernels/engine.h"
 #include "kernels/workloads/memory/pattern.h"
 

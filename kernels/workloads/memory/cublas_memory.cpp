@@ -7,7 +7,7 @@
 
 #include "core/facts/memory_figures.h"
 #include "kernels/backends/cuda/started_library.h"
-#include "kernels/host_clock.h"
+#include "kernels/common/host_clock.h"
 #include "kernels/workloads/memory/allocator.h"
 #include "kernels/workloads/memory/fill_probe.h"
 #include "platform/vendor/cublas.h"

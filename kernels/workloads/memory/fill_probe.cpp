@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "core/facts/memory_figures.h"
-#include "kernels/random.h"
+#include "kernels/common/random.h"
 #include "kernels/workloads/memory/allocator.h"
 
 namespace gpuvet::cuda {

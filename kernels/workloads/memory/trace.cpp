@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/random.h"
+#include "kernels/common/random.h"
 
 namespace gpuvet {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "kernels/backends/cpu/backends.h"
-#include "kernels/backends/cpu/onednn.h"
-#include "kernels/workloads/conv/backends.h"
-#include "kernels/workloads/gemm/verify.h"
+#include "kernels/backends/cpu/cpu_backends.h"
+#include "kernels/backends/cpu/onednn/onednn_gemm.h"
+#include "kernels/workloads/conv/conv_backends.h"
+#include "kernels/workloads/gemm/gemm_verify.h"
 #include "tests/kernels/conv_checks.h"
 
 namespace gpuvet {

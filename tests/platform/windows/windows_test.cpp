@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "core/base/path.h"
+#include "platform/files/save_file.h"
 #include "platform/host.h"
-#include "platform/process.h"
-#include "platform/save_file.h"
+#include "platform/processes/process.h"
 #include "platform/windows/win32.h"
 #include "platform/windows_system.h"
 #include "tests/platform/scratch.h"

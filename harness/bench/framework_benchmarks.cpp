@@ -1,0 +1,258 @@
+#include "harness/bench/framework_benchmarks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/json.h"
+#include "core/base/lists.h"
+#include "core/base/statistics.h"
+#include "harness/bench/job_run.h"
+#include "harness/bench/measurement_rows.h"
+#include "harness/bench/planning/bench_plan.h"
+#include "harness/bench/planning/guides.h"
+#include "harness/bench/timing/sampling.h"
+#include "harness/cli/progress.h"
+#include "harness/workers/framework_variables.h"
+#include "harness/workers/worker.h"
+#include "kernels/workloads/conv/shape.h"
+#include "kernels/workloads/gemm/matrices.h"
+#include "platform/files/temporary_folder.h"
+#include "platform/processes/interrupt.h"
+#include "probes/python/bench_script.h"
+#include "probes/python/worker_script.h"
+
+namespace gpuvet {
+namespace {
+
+constexpr double framework_row_seconds = 0.3;
+constexpr double framework_timeout_seconds = 180;
+// A case may be silent for as long as a few of its operations take on a slow CPU.
+constexpr double slow_flops_per_second = 2e9;
+constexpr double most_seconds_at_roof = 0.6;
+// Winograd and FFT convolutions round more than a plain sum does.
+constexpr double convolution_slack = 16;
+
+struct FrameworkCase {
+  Task task;
+  std::optional<int> gpu;
+  double bound = 0;
+  double floor = 0;
+  GPUVET_FIELDS(task, gpu, bound, floor)
+};
+
+struct FrameworkRequest {
+  std::string module;
+  std::string preset;
+  int threads = 1;
+  double seconds = 0;
+  std::vector<FrameworkCase> cases;
+  GPUVET_FIELDS(module, preset, threads, seconds, cases)
+};
+
+struct FrameworkReport {
+  std::optional<int> index;
+  std::string implementation;
+  std::vector<double> samples;
+  std::optional<MeasurementFault> fault;
+  std::string reason;
+  GuideSeconds guide_seconds;
+  std::string guide_error;
+  GPUVET_FIELDS(index, implementation, samples, fault, reason, guide_seconds, guide_error)
+};
+
+class FrameworkBench {
+ public:
+  FrameworkBench(const std::string& module, const BenchChoices& choices, const Record& record)
+      : choices_(choices),
+        record_(record),
+        request_{module, choices.preset.starts_with(module) ? choices.preset : "", choices.threads,
+                 std::min(choices.seconds.value_or(framework_row_seconds), 1.0)} {
+    for (const Workload workload : {Workload::gemm, Workload::conv}) {
+      if (!has(choices.workloads, workload)) continue;
+      add_cases(suite_of(workload), nullptr);
+      for (const Gpu& gpu : choices.gpus) add_cases(suite_of(workload), &gpu);
+    }
+  }
+
+  void run(const std::string& title, std::optional<double> timeout_seconds) {
+    if (!skips.empty()) absence = skips.front().reason;
+    if (rows.empty()) return;
+    const Progress progress("Measuring " + title);
+    const TemporaryFolder scratch;
+    VariableChanges variables = framework_variables(scratch.path());
+    // Both frameworks would otherwise do some of their f32 in TF32.
+    variables["NVIDIA_TF32_OVERRIDE"] = "0";
+    for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+      variables[name] = std::to_string(choices_.threads);
+    }
+    const WorkerRun run =
+        run_worker({.arguments = worker_arguments(record_.python->interpreter),
+                    .variables = variables,
+                    .input = framework_bench_script(json::encode(request_)),
+                    .timeout_seconds = timeout_seconds.value_or(
+                        framework_timeout_seconds + most_flops_ / slow_flops_per_second),
+                    .on_message = [this](std::string_view message) { hear(message); }});
+    if (run.outcome != Outcome::passed) note_early_end(title, run);
+  }
+
+  void skip_all(const std::string& reason) {
+    absence = reason;
+    if (rows.empty()) return;
+    rows.resize(1);
+    rows.front().reason = reason;
+  }
+
+  std::vector<Measurement> rows;
+  std::vector<Measurement> skips;  // Of what is never sent to the framework.
+  GuideSeconds guide_seconds;
+  std::string absence = "Ctrl-C came first";  // Why `guide_seconds` is empty.
+
+ private:
+  void note_early_end(const std::string& title, const WorkerRun& run) {
+    const auto is_open = [](const Measurement& row) { return !row.verified && row.reason.empty(); };
+    if (is_interrupted()) {
+      std::erase_if(rows, is_open);
+    } else if (!current_) {
+      // What a framework does at import is for `check` to judge.
+      skip_all(
+          fmt::format("{} did not start ({}); gpuvet check says why", title, describe_ending(run)));
+    } else {
+      absence = describe_ending(run);
+      withdraw_rate(rows[*current_], run.outcome, absence);
+      for (Measurement& row : rows) {
+        if (is_open(row)) row.reason = not_run_again(title);
+      }
+    }
+  }
+
+  // The size at which a library did this task, which is known to be safe for the device.
+  Task at_measured_size(const Suite& suite, const Task& task, const Measurement& row) const {
+    for (std::optional<Task> step = task; step; step = suite.smaller(*step)) {
+      const std::string shape = suite.work_of(*step).shape;
+      const auto is_it = [&](const Measurement& other) {
+        return other.verified && other.device_index == row.device_index &&
+               other.label == row.label && other.dtype == row.dtype &&
+               other.variant == row.variant && other.shape == shape;
+      };
+      if (std::ranges::any_of(record_.measurements, is_it)) return *step;
+    }
+    return task;
+  }
+
+  void add_cases(const Suite& suite, const Gpu* gpu) {
+    const Device device = gpu == nullptr ? Device::cpu : Device::gpu;
+    Measurement base = row_on(device, gpu, *record_.machine);
+    base.backend = request_.module;
+    if (gpu == nullptr) base.threads = choices_.threads;
+    // The last backend on a device is its vendor's library.
+    const Backend* library = nullptr;
+    for (const Backend& backend : suite.backends) {
+      if (backend.device == device) library = &backend;
+    }
+    for (Task task : tasks_for(choices_, suite, *library, gpu)) {
+      task = at_measured_size(suite, task, row_for(base, task));
+      const auto bound = error_bound(task);
+      if (!bound) continue;
+      if (const std::string reason = why_not(suite, task, base); !reason.empty()) {
+        skips.push_back(row_for(base, task));
+        skips.back().reason = reason;
+        continue;
+      }
+      request_.cases.push_back({task, base.device_index, *bound, rounding_floor(task.dtype)});
+      rows.push_back(row_for(base, task));
+      most_flops_ = std::max(most_flops_, suite.work_of(task).flops);
+    }
+  }
+
+  // Empty where the task is safe to run.
+  std::string why_not(const Suite& suite, const Task& task, const Measurement& base) const {
+    if (task.dtype != Dtype::f32 && (task.dtype != Dtype::f16 || base.device == Device::cpu)) {
+      return "frameworks are measured in f32, and on a GPU in f16";
+    }
+    const Work work = suite.work_of(task);
+    const Memory& memory = record_.machine->memory;
+    // A framework makes a new result before it frees the last.
+    if (memory.total_bytes != 0 && 2 * work.bytes > memory.available_bytes) {
+      return fmt::format("a framework needs {} for this, and {} is available",
+                         text::bytes(2 * work.bytes), text::bytes(memory.available_bytes));
+    }
+    const Roof* roof = find_by(record_.roofs, &Roof::device_index, base.device_index);
+    const bool has_watchdog = base.device == Device::gpu && record_.machine->os == Os::windows;
+    if (has_watchdog && roof != nullptr && roof->fma_gflops &&
+        work.flops / 1e9 / *roof->fma_gflops > most_seconds_at_roof) {
+      return "in one launch, this would come near the 2 s after which Windows resets a GPU; give a "
+             "smaller --size";
+    }
+    return "";
+  }
+
+  // Empty for a convolution that is not a plain forward one.
+  static std::optional<double> error_bound(const Task& task) {
+    if (task.workload == Workload::gemm) return rounding_bound(task.dtype, gemm_shape(task).k);
+    const Conv conv = *conv_of(task);
+    const bool is_plain = conv.pass == Pass::forward && conv.layout == Layout::nchw &&
+                          conv.tuning == ConvTuning::none && conv.shape.groups == 1;
+    if (!is_plain) return std::nullopt;
+    return convolution_slack * rounding_bound(task.dtype, conv.terms());
+  }
+
+  void hear(std::string_view message) {
+    const FrameworkReport report = json::decode<FrameworkReport>(message).value_or({});
+    if (!report.guide_seconds.empty()) guide_seconds = report.guide_seconds;
+    if (!report.guide_error.empty()) absence = "it ended in " + report.guide_error;
+    if (!report.index || static_cast<std::size_t>(*report.index) >= rows.size()) return;
+    current_ = *report.index;
+    Measurement& row = rows[*current_];
+    row.implementation = report.implementation;
+    row.reason = report.reason;
+    row.fault = report.fault;
+    if (report.fault) row.outcome = Outcome::failed;
+    if (report.samples.empty() || std::ranges::min(report.samples) <= 0) return;
+    for (const double sample : report.samples) row.samples.push_back(with_six_digits(sample));
+    row.rounds = {{median(row.samples)}};
+    row.stopped = StopReason::time_up;
+    const Task& task = request_.cases[*current_].task;
+    settle_rate(row, task);
+    if (const Roof* roof = find_by(record_.roofs, &Roof::device_index, row.device_index)) {
+      add_expectation(row, suite_of(task.workload).work_of(task), *roof);
+    }
+  }
+
+  const BenchChoices& choices_;
+  const Record& record_;
+  FrameworkRequest request_;
+  double most_flops_ = 0;
+  std::optional<std::size_t> current_;
+};
+
+}  // namespace
+
+void run_framework_benchmarks(const BenchChoices& choices, const text::Strings& installed,
+                              std::optional<double> timeout_seconds, Record& record) {
+  for (const auto& [module, title] : framework_backends) {
+    const bool is_named = has(choices.backends, module);
+    if (!is_named &&
+        (!choices.backends.empty() || !choices.with_frameworks || !has(installed, module)))
+      continue;
+    FrameworkBench bench(module, choices, record);
+    if (!has(installed, module)) {
+      bench.skip_all(
+          fmt::format("{} is not installed here; name its environment with --python", title));
+    } else if (is_interrupted()) {
+      bench.rows.clear();
+    } else {
+      bench.run(title, timeout_seconds);
+    }
+    append(bench.rows, bench.skips);
+    drop_repeated_skips(bench.rows);
+    append(record.measurements, bench.rows);
+    const Preset* preset = find_by(presets, &Preset::name, choices.preset);
+    if (preset != nullptr && preset->module == module) {
+      record.guide_timings = guide_timings(*preset, choices.shape->m, bench.guide_seconds,
+                                           bench.absence, record.measurements);
+    }
+  }
+}
+
+}  // namespace gpuvet

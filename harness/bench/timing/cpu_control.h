@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "kernels/common/host_clock.h"
+#include "kernels/engine.h"
+
+namespace gpuvet {
+
+// A small built-in SGEMM that runs in turn with a library, so that both meet the same clock and
+// the same neighbours. A library on every core goes at the pace of the slowest, so the control
+// then runs on each. Its threads sleep in between, and so never fight the library's.
+class CpuControl {
+ public:
+  explicit CpuControl(int library_threads);
+  CpuControl(const CpuControl&) = delete;
+  CpuControl& operator=(const CpuControl&) = delete;
+  ~CpuControl();
+
+  // On the slowest core. Zero if the kernel cannot run.
+  double seconds();
+
+ private:
+  void serve(int core);
+
+  std::unique_ptr<Operation> own_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::int64_t turn_ = 0;  // Negative tells the threads to end.
+  int callers_core_ = 0;
+  double slowest_ = 0;
+  std::atomic<std::int64_t> answers_ = 0;
+  std::vector<std::thread> threads_;
+};
+
+// How far other programs compete for the cores that a library's threads need.
+class Contention {
+ public:
+  explicit Contention(int library_threads);
+
+  // Since the call before. Its `others_busy` is the share of those cores that the others took.
+  std::optional<Conditions> take();
+
+ private:
+  int threads_;
+  int spare_cores_;
+  HostClock clock_;
+  std::optional<double> others_;
+};
+
+}  // namespace gpuvet

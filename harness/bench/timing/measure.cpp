@@ -1,0 +1,215 @@
+#include "harness/bench/timing/measure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/lists.h"
+#include "core/base/statistics.h"
+#include "core/base/text.h"
+#include "harness/bench/measurement_rows.h"
+#include "harness/bench/planning/sizing.h"
+#include "harness/bench/timing/paced_operation.h"
+#include "harness/bench/timing/sampling.h"
+#include "kernels/common/host_clock.h"
+#include "kernels/suite.h"
+
+namespace gpuvet {
+namespace {
+
+constexpr int least_samples = 3;
+constexpr int steady_samples = 9;
+constexpr int most_samples = 15;
+constexpr double steady_noise = 0.001;
+constexpr double least_sample_seconds = 0.002;
+constexpr double warm_up_share = 0.2;
+
+constexpr int least_stretches = 8;
+constexpr int most_stretches = 120;
+
+constexpr std::uint64_t first_seed = 20240229;
+
+class Measurer {
+ public:
+  Measurer(const Engine& engine, const Task& task, const BenchRequest& request,
+           MeasureObserver& observer)
+      : backend_(engine.description),
+        request_(request),
+        observer_(observer),
+        operation_(engine, observer),
+        task_(task),
+        row_(row_for(request.row, task)) {}
+
+  void measure() {
+    row_.implementation = backend_.implementation;
+    row_.simulated = row_.simulated || backend_.simulated;
+    if (!backend_.device_name.empty()) row_.device_name = backend_.device_name;
+    if (row_.device == Device::cpu) row_.threads = backend_.threads;
+    report();
+    // A step that ends in a skip or a mismatch gives the row its reason. Any other Error is the
+    // backend's.
+    const Status status = run_steps();
+    if (!status && row_.reason.empty()) row_ = failed(row_, status.error());
+    report();
+  }
+
+ private:
+  void report() {
+    row_.verify_seconds = operation_.seconds_verifying();
+    observer_.update(row_, task_);
+  }
+
+  Status skip(const std::string& reason) {
+    row_.reason = reason;
+    return Error{reason};
+  }
+
+  Status run_steps() {
+    const bool first = request_.round == 0;
+    if (Status status = first ? fit() : Done{}; !status) return status;
+    const auto ready = operation_.prepare(task_);
+    if (!ready) return ready.error();
+    if (!*ready) return skip(operation_.prepared().skip_reason);
+    if (const std::string& algorithm = operation_.prepared().algorithm; !algorithm.empty()) {
+      row_.implementation += ", " + algorithm;
+    }
+    if (Status status = first ? check_exact_inputs() : Done{}; !status) return status;
+    if (Status status = operation_.load(Inputs::random, first_seed + request_.round); !status)
+      return status;
+    if (Status status = warm_up(); !status) return status;
+    if (Status status = request_.burns ? burn() : time_round(); !status) return status;
+    if (!first) return Done{};
+    const auto figures = operation_.figures();
+    if (!figures) return figures.error();
+    row_.figures = *figures;
+    return Done{};
+  }
+
+  Status fit() {
+    const std::uint64_t bytes = suite_of(task_.workload).work_of(task_).bytes;
+    const std::uint64_t free = backend_.free_device_bytes;
+    if (request_.keeps_size && free != 0 && bytes > free) {
+      return skip(fmt::format("the matrices need {}, and the GPU has {} free", text::bytes(bytes),
+                              text::bytes(free)));
+    }
+    const auto sized = choose_size(operation_, task_, request_, backend_);
+    if (!sized) return sized.error();
+    task_ = *sized;
+    row_ = row_for(row_, task_);
+    report();
+    return Done{};
+  }
+
+  Status check_exact_inputs() {
+    if (Status status = operation_.load(Inputs::exact, first_seed); !status) return status;
+    if (const auto ran = operation_.run(1); !ran) return ran.error();
+    return check();
+  }
+
+  Status check() {
+    const Verification result = operation_.verify();
+    if (!result) return result.error();
+    if (!*result) return Done{};
+    withdraw_rate(row_, Outcome::failed, (*result)->detail);
+    row_.fault = (*result)->fault;
+    return Error{row_.reason};
+  }
+
+  // In the first round, the exact inputs have warmed up whatever is too slow to enter this loop.
+  Status warm_up() {
+    const double seconds = warm_up_share * std::min(request_.seconds, 1.0);
+    for (double left = seconds; left > operation_.seconds() / 2;) {
+      const int repeats =
+          operation_.seconds() == 0 ? 1 : operation_.repeats_in(std::min(left, seconds / 4));
+      if (const auto ran = operation_.run(repeats); !ran) return ran.error();
+      left -= repeats * operation_.seconds();
+    }
+    return Done{};
+  }
+
+  Result<std::vector<double>> sample(int count, int repeats) {
+    return collect_samples(count, [&]() -> Result<double> {
+      const auto before = last_control_ ? last_control_ : observer_.time_control();
+      const auto seconds = operation_.run(repeats);
+      last_control_ = observer_.time_control();
+      if (seconds && before && last_control_)
+        ratios_.push_back(2 * *seconds / (*before + *last_control_));
+      return seconds ? Result<double>(with_six_digits(*seconds)) : seconds;
+    });
+  }
+
+  // Verifies the last result, and only then gives the row these samples.
+  Status accept(const std::vector<double>& samples) {
+    if (const auto conditions = observer_.take_conditions()) {
+      add_conditions(row_.conditions, *conditions);
+      latest_ = *conditions;
+    }
+    if (Status status = check(); !status) return status;
+    append(row_.samples, samples);
+    row_.rounds = {{.seconds = median(row_.samples)}};
+    last_control_.reset();
+    // Each sample is set against the controls on either side of it, whose luck it shares.
+    Round& round = row_.rounds.back();
+    if (!ratios_.empty()) round.control_seconds = with_six_digits(round.seconds / median(ratios_));
+    settle_rate(row_, task_);
+    return Done{};
+  }
+
+  Status time_round() {
+    const int repeats =
+        operation_.repeats_in(std::max(request_.seconds / most_samples, least_sample_seconds));
+    std::vector<double> samples;
+    const auto is_steady = [&] {
+      return std::ssize(samples) >= steady_samples && noise_of_median(samples) < steady_noise;
+    };
+    static_cast<void>(observer_.take_conditions());
+    const HostClock clock;
+    do {
+      const auto more = sample(samples.empty() ? least_samples : 1, repeats);
+      if (!more) return more.error();
+      append(samples, *more);
+    } while (!is_steady() && std::ssize(samples) < most_samples &&
+             clock.seconds() < request_.seconds);
+    row_.stopped = is_steady() ? StopReason::steady : StopReason::time_up;
+    return accept(samples);
+  }
+
+  // Each stretch is verified and reported, so that a fault or Ctrl-C keeps those before it.
+  Status burn() {
+    const double stretch = request_.seconds / std::clamp(static_cast<int>(request_.seconds),
+                                                         least_stretches, most_stretches);
+    const double amount = suite_of(task_.workload).work_of(task_).amount;
+    row_.stopped = StopReason::time_up;
+    const HostClock clock;
+    while (clock.seconds() < request_.seconds) {
+      static_cast<void>(observer_.take_conditions());
+      const auto samples = sample(least_samples, operation_.repeats_in(stretch / least_samples));
+      if (!samples) return samples.error();
+      if (Status status = accept(*samples); !status) return status;
+      row_.burn.push_back({with_six_digits(clock.seconds()),
+                           with_six_digits(amount / median(*samples)), latest_.clock_mhz,
+                           latest_.celsius});
+      report();
+    }
+    return Done{};
+  }
+
+  const BackendDescription& backend_;
+  const BenchRequest& request_;
+  MeasureObserver& observer_;
+  PacedOperation operation_;
+  Task task_;
+  Measurement row_;
+  std::optional<double> last_control_;
+  std::vector<double> ratios_;
+  Conditions latest_;
+};
+
+}  // namespace
+
+void measure_task(const Engine& engine, const Task& task, const BenchRequest& request,
+                  MeasureObserver& observer) {
+  Measurer(engine, task, request, observer).measure();
+}
+
+}  // namespace gpuvet

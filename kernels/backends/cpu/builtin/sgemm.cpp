@@ -1,0 +1,147 @@
+#include "kernels/backends/cpu/builtin/sgemm.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "kernels/backends/cpu/builtin/blocked_job.h"
+#include "kernels/backends/cpu/builtin/pieces.h"
+
+namespace gpuvet {
+namespace {
+
+using namespace pieces;
+
+// With less than this for each, waking more threads costs more than they save.
+constexpr double least_flops_per_thread = 2e5;
+// With this many rows for each thread, packing B once in each costs less than sharing A and C
+// does between cores that have no cache in common.
+constexpr Index rows_to_work_alone = 512;
+
+// A single row is stored the same either way, and every path prefers it untransposed.
+template <class Element>
+MatrixBlock<Element> simplified(const MatrixBlock<Element>& block) {
+  if (block.rows != 1 || !block.transposed || block.stride != 1) return block;
+  return {block.start, block.columns, 1, block.columns, false};
+}
+
+ProductView product_of(const GemmOperands& operands) {
+  const GemmShape& shape = operands.shape;
+  return {{operands.a.data(), shape.a_stride(), shape.m, shape.k, shape.transpose_a},
+          {operands.b.data(), shape.b_stride(), shape.k, shape.n, shape.transpose_b},
+          {operands.c.data(), shape.n, shape.m, shape.n, false}};
+}
+
+// The product with its shorter side as the rows of A, so that B is the larger input.
+ProductView lying(const ProductView& product) {
+  const ProductView result = product.c.rows <= product.c.columns ? product : flipped(product);
+  // A single column of B is stored the same either way too.
+  return {simplified(result.a), flipped(simplified(flipped(result.b))), simplified(result.c)};
+}
+
+// Keeps the area of B's block, and makes it deeper for a narrow product or wider for a shallow one.
+Blocks fit(Blocks blocks, const ProductView& product, const MicroKernel& kernel) {
+  const Index area = blocks.columns * blocks.depth;
+  if (product.c.columns < blocks.columns && !product.a.transposed) {
+    blocks.columns = round_up(product.c.columns, kernel.columns);
+    blocks.depth = area / blocks.columns;
+  } else if (product.a.columns < blocks.depth) {
+    blocks.columns = area / product.a.columns / kernel.columns * kernel.columns;
+  }
+  return blocks;
+}
+
+// Copies a transposed block into plain rows.
+InputBlock untransposed(const InputBlock& block, float* to) {
+  for (Index column = 0; column < block.columns; ++column) {
+    for (Index row = 0; row < block.rows; ++row) {
+      to[row * block.columns + column] = block.start[column * block.stride + row];
+    }
+  }
+  return {to, block.columns, block.rows, block.columns, false};
+}
+
+}  // namespace
+
+// The path depends on the shape alone, so that the result does not depend on the threads.
+Status Sgemm::multiply(const GemmOperands& operands) {
+  const auto threads = static_cast<int>(
+      std::clamp<double>(operands.shape.flops() / least_flops_per_thread, 1, team_.size()));
+  const ProductView given = product_of(operands);
+  const ProductView flat = lying(given);
+  const Index few = flat.a.rows;
+  const Index depth = flat.a.columns;
+  if (flat.b.transposed) {
+    if (few <= kernel_.rows && depth >= few * kernel_.lanes) return multiply_dots(flat, threads);
+    // As A, the larger input is read in place. That is worth writing C transposed if C is small.
+    if (few <= blocks_.columns && depth >= 8 * few) return multiply_blocks(flipped(flat), threads);
+  } else if (few <= most_stream_rows && flat.b.columns >= kernel_.columns) {
+    return multiply_streams(flat, threads);
+  }
+  return multiply_blocks(given, threads);
+}
+
+Status Sgemm::multiply_dots(ProductView product, int threads) {
+  if (product.a.transposed) {
+    if (Status reserved = reserve(product.a.rows * product.a.columns); !reserved) return reserved;
+    product.a = untransposed(product.a, workspace_.span().data());
+  }
+  const Split shares(product.c.columns, 8, threads);
+  run(threads, [&](int member) {
+    if (const Range columns = shares[member]; columns.size != 0) {
+      kernel_.multiply_dots(cut(product, {0, product.c.rows}, columns));
+    }
+  });
+  return Done{};
+}
+
+Status Sgemm::multiply_streams(const ProductView& product, int threads) {
+  // No share may be narrower than a tile, so the last also takes what is left over.
+  const Index tiles = product.c.columns / kernel_.columns;
+  threads = static_cast<int>(std::min<Index>(threads, tiles));
+  const Split shares(tiles * kernel_.columns, kernel_.columns, threads);
+  if (Status reserved = reserve(threads * stream_scratch_floats); !reserved) return reserved;
+  run(threads, [&](int member) {
+    Range columns = shares[member];
+    if (member == threads - 1) columns.size = product.c.columns - columns.first;
+    kernel_.multiply_streams(cut(product, {0, product.c.rows}, columns),
+                             workspace_.span().data() + member * stream_scratch_floats);
+  });
+  return Done{};
+}
+
+Status Sgemm::multiply_blocks(const ProductView& product, int threads) {
+  const Blocks blocks = fit(blocks_, product, kernel_);
+  // Either each thread has a job of its own, or all share one.
+  const int parts = product.c.rows / threads >= rows_to_work_alone ? threads : 1;
+  const Split bands(product.c.rows, kernel_.rows, parts);
+  std::deque<BlockedJob> jobs;
+  Index floats = 0;
+  for (int part = 0; part < parts; ++part) {
+    jobs.emplace_back(cut(product, bands[part], {0, product.c.columns}), kernel_, blocks,
+                      threads / parts);
+    floats = std::max(floats, jobs.back().workspace_floats());
+  }
+  if (Status reserved = reserve(parts * floats); !reserved) return reserved;
+  run(threads, [&](int member) {
+    const int part = member % parts;
+    jobs[part].work(member / parts, workspace_.span().data() + part * floats);
+  });
+  return Done{};
+}
+
+Status Sgemm::reserve(std::int64_t floats) {
+  if (std::ssize(workspace_.span()) >= floats) return Done{};
+  const auto larger = FloatBuffer::allocate(floats);
+  if (!larger) return larger.error();
+  workspace_ = *larger;
+  return Done{};
+}
+
+void Sgemm::run(int threads, const std::function<void(int)>& work) {
+  if (threads == 1) return work(0);
+  team_.run([&](int member) {
+    if (member < threads) work(member);
+  });
+}
+
+}  // namespace gpuvet

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "kernels/roof.h"
-
-namespace gpuvet::cuda {
-
-RoofResult<Roof> measure_gpu_roof(const BackendRequest& request, double seconds);
-
-}  // namespace gpuvet::cuda

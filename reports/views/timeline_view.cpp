@@ -1,0 +1,103 @@
+#include "reports/views/timeline_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+#include "core/base/text.h"
+#include "core/facts/timeline.h"
+
+namespace gpuvet::reports {
+namespace {
+
+constexpr std::size_t most_bars = 240;
+constexpr std::size_t text_columns = 40;
+
+using Height = std::function<std::optional<double>(const JobSample&)>;
+
+std::vector<Track> tracks_of(const std::vector<JobSample>& samples) {
+  std::vector<Track> all;
+  if (samples.size() < 3 || !(samples.back().at > 0)) return all;
+  const double end = samples.back().at;
+  const auto add = [&](Track track, const Height& height_of) {
+    double left = 0;
+    for (const JobSample& sample : samples) {
+      if (const auto height = height_of(sample)) {
+        track.bars.push_back({left, sample.at / end - left, std::clamp(*height, 0.0, 1.0)});
+      }
+      left = sample.at / end;
+    }
+    track.end = duration(end);
+    if (!track.bars.empty()) all.push_back(std::move(track));
+  };
+
+  const JobSample whole = merged(samples, 0);
+  add({"GPU time", "0 to 100%", "gpu"}, &JobSample::gpu_share);
+  if (!whole.gpu_share || whole.device_share > *whole.gpu_share + 0.1) {
+    add({"Whole GPU", "0 to 100%, all programs", "gpu"}, &JobSample::device_share);
+  }
+  if (const std::uint64_t peak = whole.gpu_memory_bytes.value_or(0); peak > 0) {
+    add({"GPU memory", "0 to " + text::bytes(peak), "gpu"}, [peak](const JobSample& sample) {
+      const auto bytes = static_cast<double>(sample.gpu_memory_bytes.value_or(0));
+      return bytes > 0 ? std::optional(bytes / static_cast<double>(peak)) : std::nullopt;
+    });
+  }
+  add({"Throttled", "", "throttle"},
+      [](const JobSample& sample) { return sample.throttled ? std::optional(1.0) : std::nullopt; });
+  // The last sample can be shorter than one tick of CPU time, and so far too high.
+  const double most =
+      std::ranges::max_element(samples.begin(), samples.end() - 1, {}, &JobSample::cpu_cores)
+          ->cpu_cores;
+  const double top = std::clamp(std::ceil(most - 0.15), 1.0, 65536.0);
+  add({"CPU", "0 to " + text::counted(static_cast<std::size_t>(top), "core"), "cpu"},
+      [top](const JobSample& sample) { return sample.cpu_cores / top; });
+  return all;
+}
+
+// Shades, because the fonts of Windows consoles lack blocks of eighths.
+std::string shades(const Track& track) {
+  constexpr std::array levels{"_", "░", "▒", "▓", "█"};
+  constexpr double step = 1.0 / text_columns;
+  std::string line;
+  for (std::size_t column = 0; column < text_columns; ++column) {
+    const double left = step * static_cast<double>(column);
+    double covered = 0;
+    double area = 0;
+    for (const TimelineBar& bar : track.bars) {
+      const double overlap = std::min(bar.left + bar.width, left + step) - std::max(bar.left, left);
+      covered += std::max(overlap, 0.0);
+      area += std::max(overlap, 0.0) * bar.height;
+    }
+    const double height = covered > 0 ? area / covered : 0;
+    const long level = height < 0.01 ? 0 : std::clamp(std::lround(height * 4), 1L, 4L);
+    line += covered < step / 4 ? " " : levels.at(level);
+  }
+  return line;
+}
+
+}  // namespace
+
+std::vector<Track> tracks(const Watch& watch) {
+  return tracks_of(condensed(watch.timeline, most_bars));
+}
+
+void write_timeline(Terminal& out, const Watch& watch) {
+  const auto all = tracks(watch);
+  if (all.empty()) return;
+  out.paragraph();
+  out.line(
+      {{fmt::format("{:<14}0{:>{}}", "Timeline", all.front().end, text_columns - 1), Ink::bold}});
+  for (const Track& track : all) {
+    const Ink ink = track.kind == "gpu"   ? Ink::green
+                    : track.kind == "cpu" ? Ink::blue
+                                          : Ink::yellow;
+    out.line({{fmt::format("  {:<12}", track.name)},
+              {shades(track), ink},
+              {track.scale.empty() ? "" : "  " + track.scale, Ink::faint}});
+  }
+}
+
+}  // namespace gpuvet::reports
