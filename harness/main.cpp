@@ -55,7 +55,7 @@ Result<Record> run_command_in_root(Options options) {
   return run_command(root, options);
 }
 
-Options with_mended_paths(Options options) {
+Options without_stray_quotes(Options options) {
   options.file = without_stray_quote(real_host(), options.file);
   if (options.python) options.python = without_stray_quote(real_host(), *options.python);
   if (options.root) options.root = without_stray_quote(real_host(), *options.root);
@@ -83,7 +83,7 @@ Result<ExitStatus> run(const text::Strings& arguments) {
   const auto plan = plan_output(line->options.output);
   if (!plan) return plan.error();
   if (const Status fits = check_formats(*plan, line->options.command); !fits) return fits.error();
-  const Options options = with_mended_paths(line->options);
+  const Options options = without_stray_quotes(line->options);
   const auto record =
       options.root ? run_command_in_root(options) : run_command(real_host(), options);
   if (!record) return record.error();

@@ -5,7 +5,7 @@
 namespace gpuvet {
 namespace {
 
-constexpr int most_links = 40;
+constexpr int max_links = 40;
 
 bool has_drive(const std::string& path) { return path::is_windows(path) && path[1] == ':'; }
 
@@ -79,7 +79,7 @@ std::optional<text::Strings> RootHost::resolve(const std::string& path, bool fol
     done.push_back(*entry);
     const auto target = outer_.link_target(outer_path(done));
     if (!target || (left.empty() && !follow_last)) continue;
-    if (++links > most_links) return std::nullopt;
+    if (++links > max_links) return std::nullopt;
     done.resize(path::is_absolute(*target) ? 0 : done.size() - 1);
     const text::Strings names = names_in(*target);
     left.insert(left.begin(), names.begin(), names.end());

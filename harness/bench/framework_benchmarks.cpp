@@ -29,7 +29,7 @@ constexpr double framework_row_seconds = 0.3;
 constexpr double framework_timeout_seconds = 180;
 // A case may be silent for as long as a few of its operations take on a slow CPU.
 constexpr double slow_flops_per_second = 2e9;
-constexpr double most_seconds_at_roof = 0.6;
+constexpr double max_seconds_at_roof = 0.6;
 // Winograd and FFT convolutions round more than a plain sum does.
 constexpr double convolution_slack = 16;
 
@@ -90,9 +90,9 @@ class FrameworkBench {
         run_worker({.arguments = worker_arguments(record_.python->interpreter),
                     .variables = variables,
                     .input = framework_bench_script(json::encode(request_)),
-                    .timeout_seconds = timeout_seconds.value_or(
-                        framework_timeout_seconds + most_flops_ / slow_flops_per_second),
-                    .on_message = [this](std::string_view message) { hear(message); }});
+                    .timeout_seconds = timeout_seconds.value_or(framework_timeout_seconds +
+                                                                max_flops_ / slow_flops_per_second),
+                    .on_message = [this](std::string_view message) { feed(message); }});
     if (run.outcome != Outcome::passed) note_early_end(title, run);
   }
 
@@ -161,7 +161,7 @@ class FrameworkBench {
       }
       request_.cases.push_back({task, base.device_index, *bound, rounding_floor(task.dtype)});
       rows.push_back(row_for(base, task));
-      most_flops_ = std::max(most_flops_, suite.work_of(task).flops);
+      max_flops_ = std::max(max_flops_, suite.work_of(task).flops);
     }
   }
 
@@ -180,7 +180,7 @@ class FrameworkBench {
     const Roof* roof = find_by(record_.roofs, &Roof::device_index, base.device_index);
     const bool has_watchdog = base.device == Device::gpu && record_.machine->os == Os::windows;
     if (has_watchdog && roof != nullptr && roof->fma_gflops &&
-        work.flops / 1e9 / *roof->fma_gflops > most_seconds_at_roof) {
+        work.flops / 1e9 / *roof->fma_gflops > max_seconds_at_roof) {
       return "in one launch, this would come near the 2 s after which Windows resets a GPU; give a "
              "smaller --size";
     }
@@ -197,7 +197,7 @@ class FrameworkBench {
     return convolution_slack * rounding_bound(task.dtype, conv.terms());
   }
 
-  void hear(std::string_view message) {
+  void feed(std::string_view message) {
     const FrameworkReport report = json::decode<FrameworkReport>(message).value_or({});
     if (!report.guide_seconds.empty()) guide_seconds = report.guide_seconds;
     if (!report.guide_error.empty()) absence = "it ended in " + report.guide_error;
@@ -222,7 +222,7 @@ class FrameworkBench {
   const BenchChoices& choices_;
   const Record& record_;
   FrameworkRequest request_;
-  double most_flops_ = 0;
+  double max_flops_ = 0;
   std::optional<std::size_t> current_;
 };
 

@@ -132,7 +132,7 @@ JobRun::Reports JobRun::attempt(const std::string& library, int round,
 
   Reports reports{
       {.task = request.tasks.front(), .row = row_for(request.row, request.tasks.front())}};
-  const auto hear = [&](std::string_view message) {
+  const auto feed = [&](std::string_view message) {
     const auto report = json::decode<BenchReport>(message);
     const auto index = static_cast<std::size_t>(report ? report->index : -1);
     if (message != heartbeat_message && index <= reports.size() && index < request.tasks.size()) {
@@ -145,7 +145,7 @@ JobRun::Reports JobRun::attempt(const std::string& library, int round,
                                     .variables = variables,
                                     .input = json::encode(request),
                                     .timeout_seconds = request.timeout_seconds,
-                                    .on_message = hear});
+                                    .on_message = feed});
   note_ending(reports.back().row, run);
   return reports;
 }

@@ -25,7 +25,7 @@ std::string cannot_save(const std::string& file, std::string_view reason) {
   return fmt::format("cannot save '{}': {}", file, reason);
 }
 
-std::optional<std::string> obstacle_to_saving(const std::string& file) {
+std::optional<std::string> why_it_cannot_be_saved(const std::string& file) {
   const Host& host = real_host();
   const FileKind kind = host.stat(file).kind;
   if (kind == FileKind::special) return std::nullopt;
@@ -45,7 +45,8 @@ std::optional<std::string> obstacle_to_saving(const std::string& file) {
 Result<OutputFile> plan_file(const std::string& pattern, std::optional<Format> asked) {
   if (pattern.empty()) return Error{"-o needs a file name"};
   const std::string file = name_for_this_rank(real_host(), pattern);
-  if (const auto obstacle = obstacle_to_saving(file)) return Error{cannot_save(file, *obstacle)};
+  if (const auto obstacle = why_it_cannot_be_saved(file))
+    return Error{cannot_save(file, *obstacle)};
   const auto format = format_of_extension(pattern);
   if (format && !(format == Format::json && asked == Format::gbench))
     return OutputFile{file, *format};

@@ -26,18 +26,18 @@ void enter_result(const FrameworkRun& run, GpuTrial& trial) {
 }
 
 // A card that others have filled or taken says nothing of the rest.
-bool may_strike_all(const GpuTrial& trial) {
+bool may_affect_every_gpu(const GpuTrial& trial) {
   const Step step{"", trial.outcome, trial.detail};
   return is_failure(trial.outcome) && !ran_out_of_memory(step) && !found_gpu_busy(step);
 }
 
-// Each try takes an import, or a whole timeout, and a fault that is no card's strikes them all.
-bool is_hopeless(const std::vector<GpuTrial>& trials, const std::string& model) {
+// Each try takes an import, or a whole timeout. A fault in the software would fail every card.
+bool is_not_worth_trying(const std::vector<GpuTrial>& trials, const std::string& model) {
   const auto count = [&](auto matches) {
     return std::ranges::count_if(
         trials, [&](const GpuTrial& one) { return one.name == model && matches(one); });
   };
-  return count(may_strike_all) >= 2 &&
+  return count(may_affect_every_gpu) >= 2 &&
          count([](const GpuTrial& one) { return one.outcome == Outcome::passed; }) == 0;
 }
 
@@ -74,7 +74,7 @@ void try_each_gpu(const std::vector<Gpu>& gpus, const std::vector<int>& seen, Fr
       trial.detail = "left out, as PyTorch does not work on it";
     } else if (seen.size() == 1 || (uses_first_only ? gpu.index == seen.front() : !failed)) {
       enter_result(run, trial);
-    } else if (is_hopeless(trials, gpu.name) && !is_last_of_its_model(gpus, seen, gpu)) {
+    } else if (is_not_worth_trying(trials, gpu.name) && !is_last_of_its_model(gpus, seen, gpu)) {
       put_off.push_back(trials.size());
     } else {
       try_alone(trial);
@@ -83,7 +83,7 @@ void try_each_gpu(const std::vector<Gpu>& gpus, const std::vector<int>& seen, Fr
   }
   for (const std::size_t place : put_off) {
     GpuTrial& trial = trials[place];
-    if (is_hopeless(trials, trial.name)) {
+    if (is_not_worth_trying(trials, trial.name)) {
       trial.detail = "left out, as others of its model fail";
     } else {
       try_alone(trial);

@@ -15,7 +15,7 @@ WorkerRun run_worker(const WorkerJob& job) {
       .variables = job.variables,
       .input = job.input,
       .timeout_seconds = job.timeout_seconds,
-      .on_stdout = [&](std::string_view chunk) { return output.hear(chunk); },
+      .on_stdout = [&](std::string_view chunk) { return output.feed(chunk); },
       .on_stderr = [&](std::string_view chunk) { keep_tail(run.errors, chunk); },
   });
   keep_tail(run.printed, output.noise + output.open_line);

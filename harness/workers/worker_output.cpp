@@ -18,7 +18,7 @@ void keep_tail(std::string& tail, std::string_view more) {
   if (end <= kept_bytes / 2) tail.erase(0, end + 1);
 }
 
-bool WorkerOutput::hear(std::string_view chunk) {
+bool WorkerOutput::feed(std::string_view chunk) {
   constexpr std::size_t max_line_bytes = std::size_t{4} << 20;
   bool heard_message = false;
   for (auto end = chunk.find('\n'); end != std::string_view::npos; end = chunk.find('\n')) {

@@ -21,7 +21,7 @@ struct WorkerOutput {
   bool finished = false;
 
   // Whether a message ended in this chunk.
-  bool hear(std::string_view chunk);
+  bool feed(std::string_view chunk);
 
  private:
   bool take_line();

@@ -17,8 +17,8 @@ RoofResult<Roof> measure_roof(Device device, const BackendRequest& request, doub
 RoofResult<double> measure_copy_gbps(Operation& copy, std::uint64_t bytes, double seconds) {
   if (const Status loaded = copy.load(Inputs::random, 1); !loaded) return loaded.error();
   // A fast device needs several copies to a sample, or else the launch would count.
-  constexpr double least_sample = 1e-3;
-  constexpr int most_repeats = 64;
+  constexpr double min_sample = 1e-3;
+  constexpr int max_repeats = 64;
   double best = std::numeric_limits<double>::infinity();
   const HostClock watch;
   int repeats = 1;
@@ -26,7 +26,7 @@ RoofResult<double> measure_copy_gbps(Operation& copy, std::uint64_t bytes, doubl
     const auto took = copy.run(repeats);
     if (!took) return took.error();
     best = std::min(best, *took / repeats);
-    if (*took < least_sample && repeats < most_repeats) repeats *= 2;
+    if (*took < min_sample && repeats < max_repeats) repeats *= 2;
   }
   const Verification verified = copy.verify();
   if (!verified) return verified.error();

@@ -23,8 +23,8 @@ void add_list(HtmlBlocks& blocks, const std::vector<Line>& lines, std::size_t sh
 }  // namespace
 
 HtmlBlocks comparison_blocks(const ComparisonView& view) {
-  constexpr std::size_t most_open = 20;
-  constexpr std::size_t most_quiet = 5;
+  constexpr std::size_t max_open = 20;
+  constexpr std::size_t max_quiet = 5;
   const auto changes = [](std::vector<ComparisonLine> lines) {
     return fill_list(embedded::changes_template, std::move(lines));
   };
@@ -38,19 +38,19 @@ HtmlBlocks comparison_blocks(const ComparisonView& view) {
     return html_table(uncompared_table(rows));
   };
   const auto all_or_none = [](const auto& lines) {
-    return lines.size() <= most_quiet ? lines.size() : 0;
+    return lines.size() <= max_quiet ? lines.size() : 0;
   };
 
   HtmlBlocks blocks{html_heading(view.heading, view.tally)};
-  add_list(blocks, view.changed, most_open, "More rows that changed", changes);
+  add_list(blocks, view.changed, max_open, "More rows that changed", changes);
   add_list(blocks, view.unsure, all_or_none(view.unsure), "Inconclusive rows", changes);
   add_list(blocks, view.same, all_or_none(view.same), "Rows that are the same", changes);
   add_list(blocks, view.uncompared, 0, "Not compared", uncompared);
   if (!view.differences.empty() || !view.no_differences.empty())
     blocks.push_back(html_heading("What changed", view.no_differences));
-  add_list(blocks, view.differences, most_open, "More differences", differences);
+  add_list(blocks, view.differences, max_open, "More differences", differences);
   if (!view.records.empty()) blocks.push_back(html_heading(view.records_title));
-  add_list(blocks, view.records, 2 * most_open, "More records", records);
+  add_list(blocks, view.records, 2 * max_open, "More records", records);
   return blocks;
 }
 

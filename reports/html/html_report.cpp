@@ -64,10 +64,10 @@ struct Page {
   std::string summary;
   std::string command;
   text::Strings notices;
-  std::string imprint;
+  std::string footer;
   std::string left_out;
   bool is_packed = false;
-  GPUVET_FIELDS(tone, status, summary, command, notices, imprint, left_out, is_packed)
+  GPUVET_FIELDS(tone, status, summary, command, notices, footer, left_out, is_packed)
 };
 
 FindingCard card_of(const Finding& finding) {
@@ -153,10 +153,10 @@ json::Value without_nulls(json::Value value) {
 
 // Empties optional blocks, the largest first, until `excess` bytes are gone, and names them.
 text::Strings leave_out(HtmlBlocks& blocks, std::size_t excess) {
-  constexpr std::size_t least_worth_leaving_out = 3000;
+  constexpr std::size_t min_worth_leaving_out = 3000;
   std::vector<HtmlBlock*> optional;
   for (HtmlBlock& block : blocks) {
-    if (!block.optional_as.empty() && block.html.size() >= least_worth_leaving_out)
+    if (!block.optional_as.empty() && block.html.size() >= min_worth_leaving_out)
       optional.push_back(&block);
   }
   std::ranges::stable_sort(optional, std::greater{}, [](const HtmlBlock* one) {
@@ -200,7 +200,7 @@ std::string html_report(const Record& record) {
             record.verdict.summary,
             record.command,
             notices(record),
-            imprint(record)};
+            footer(record)};
   HtmlBlocks blocks = blocks_of(record);
   // Plain JSON is kept wherever it fits, since any program can read it.
   if (data.size() < html_limit_bytes) {

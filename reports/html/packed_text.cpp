@@ -60,12 +60,12 @@ z_stream stream_over(std::string_view bytes) {
           .avail_in = static_cast<uInt>(bytes.size())};
 }
 
-// Runs `step` until the stream ends or `out` passes `most_bytes`. Returns zlib's last status.
-int drain(z_stream& stream, int (*step)(z_streamp, int), int flush, std::size_t most_bytes,
+// Runs `step` until the stream ends or `out` passes `max_bytes`. Returns zlib's last status.
+int drain(z_stream& stream, int (*step)(z_streamp, int), int flush, std::size_t max_bytes,
           std::string& out) {
   std::array<char, 16384> chunk{};
   int status = Z_OK;
-  while (status == Z_OK && out.size() <= most_bytes) {
+  while (status == Z_OK && out.size() <= max_bytes) {
     stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
     stream.avail_out = chunk.size();
     status = step(&stream, flush);
@@ -87,7 +87,7 @@ std::string packed(std::string_view text) {
   return to_base64(bytes);
 }
 
-Result<std::string> unpacked(std::string_view base64, std::size_t most_bytes) {
+Result<std::string> unpacked(std::string_view base64, std::size_t max_bytes) {
   const Error damaged{"its packed record is damaged. Save or copy it again"};
   const auto bytes = from_base64(base64);
   if (!bytes) return damaged;
@@ -95,9 +95,9 @@ Result<std::string> unpacked(std::string_view base64, std::size_t most_bytes) {
   if (inflateInit2(&stream, gzip_window) != Z_OK) throw std::bad_alloc();
   const OpenStream open(&stream, inflateEnd);
   std::string text;
-  const int status = drain(stream, inflate, Z_NO_FLUSH, most_bytes, text);
-  if (text.size() > most_bytes)
-    return Error{"its packed record is larger than " + text::bytes(most_bytes)};
+  const int status = drain(stream, inflate, Z_NO_FLUSH, max_bytes, text);
+  if (text.size() > max_bytes)
+    return Error{"its packed record is larger than " + text::bytes(max_bytes)};
   if (status != Z_STREAM_END) return damaged;
   return text;
 }

@@ -11,7 +11,7 @@ namespace gpuvet::reports {
 
 std::string packed(std::string_view text);
 
-// It stops at `most_bytes`, so a small input cannot fill the memory.
-Result<std::string> unpacked(std::string_view base64, std::size_t most_bytes);
+// It stops at `max_bytes`, so a small input cannot fill the memory.
+Result<std::string> unpacked(std::string_view base64, std::size_t max_bytes);
 
 }  // namespace gpuvet::reports

@@ -51,7 +51,7 @@ std::string html_charts(const std::vector<Chart>& all) {
 }  // namespace
 
 HtmlBlocks speed_blocks(const Record& record) {
-  constexpr std::size_t most_open_lines = 16;
+  constexpr std::size_t max_open_lines = 16;
   const SpeedView view = speed_view(record);
   HtmlBlocks blocks;
   if (!view.headline.empty()) {
@@ -67,8 +67,8 @@ HtmlBlocks speed_blocks(const Record& record) {
   for (const CellTable& table : view.tables) {
     const Fold fold{table.headings.front(), text::counted(table.lines.size(), "line")};
     const std::string html = html_table(table);
-    blocks.push_back(table.lines.size() <= most_open_lines ? HtmlBlock{html}
-                                                           : html_fold(fold, html));
+    blocks.push_back(table.lines.size() <= max_open_lines ? HtmlBlock{html}
+                                                          : html_fold(fold, html));
     blocks.back().is_key = true;
   }
   if (!view.other_charts.empty()) {

@@ -19,12 +19,12 @@ namespace gpuvet::reports {
 namespace markdown {
 namespace {
 
-constexpr std::size_t most_unfolded_lines = 20;
+constexpr std::size_t max_unfolded_lines = 20;
 
 // A long part is folded.
 Part headed(Part part, const std::string& hint = "") {
-  return part.lines.size() <= most_unfolded_lines ? titled(std::move(part), hint)
-                                                  : folded(std::move(part), hint);
+  return part.lines.size() <= max_unfolded_lines ? titled(std::move(part), hint)
+                                                 : folded(std::move(part), hint);
 }
 
 Part verdict_part(const Record& record) {
@@ -73,8 +73,8 @@ void add_checklist(Parts& parts, const std::vector<Check>& checks) {
     part.lines.push_back(line_of(check, ""));
     for (const Step& step : check.steps) part.lines.push_back(line_of(step, "&emsp;↳ "));
   }
-  parts.push_back(part.lines.size() <= 2 * most_unfolded_lines ? titled(std::move(part))
-                                                               : folded(std::move(part)));
+  parts.push_back(part.lines.size() <= 2 * max_unfolded_lines ? titled(std::move(part))
+                                                              : folded(std::move(part)));
 }
 
 void add_timeline(Parts& parts, const Watch& watch) {
@@ -178,7 +178,7 @@ Parts parts_of(const Record& record) {
   add_speed(parts, speed_view(record));
   append(parts, std::move(notes));
   for (const DetailGroup& group : detail_groups(record)) add_group(parts, group);
-  parts.push_back({"The imprint", Rank::verdict, "<sub>" + in_line(imprint(record)) + "</sub>\n"});
+  parts.push_back({"The imprint", Rank::verdict, "<sub>" + in_line(footer(record)) + "</sub>\n"});
   return parts;
 }
 

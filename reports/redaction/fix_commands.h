@@ -12,7 +12,7 @@ namespace gpuvet::reports::redaction {
 // What a shell can put back when the user pastes a suggested command.
 enum class OwnValue { home, windows_home, user };
 
-// Replaces the bytes from `begin` up to `end` of a fix by a variable, and mends the quotes around.
+// Replaces the bytes from `begin` up to `end` of a fix by a variable, and corrects the quotes.
 Edit as_variable(std::string_view fix, std::size_t begin, std::size_t end, OwnValue value,
                  Shell shell);
 

@@ -261,7 +261,7 @@ std::optional<Edit> Names::first_edit(const Place& place) const {
 
 std::string Names::removed_from(std::string text, std::optional<Shell> shell) const {
   for (const int width : escape_widths(text)) {
-    // An edit that mends quotes may take in a later name, which the next round then finds.
+    // An edit that corrects quotes may take in a later name, which the next round then finds.
     for (int rounds = shell ? 2 : 1; rounds > 0; --rounds) {
       const Reading reading = read_as(text, width);
       std::vector<Edit> edits;

@@ -78,8 +78,8 @@ Found gpu_uuid(std::string_view text, std::size_t at, bool lists_devices) {
     end = next;
   }
   const bool is_whole = end - at >= 40;
-  const std::size_t least_digits = lists_devices ? 1 : 8;
-  const bool is_start = (is_upper(text[at]) || lists_devices) && first - at - 4 >= least_digits &&
+  const std::size_t min_digits = lists_devices ? 1 : 8;
+  const bool is_start = (is_upper(text[at]) || lists_devices) && first - at - 4 >= min_digits &&
                         !is_alnum(char_at(text, end));
   return is_whole || is_start ? Found(Edit{at + 4, end, "<uuid>"}) : std::nullopt;
 }

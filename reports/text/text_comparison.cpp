@@ -9,10 +9,10 @@
 namespace gpuvet::reports {
 namespace {
 
-constexpr std::size_t most_changed_lines = 12;
-constexpr std::size_t most_difference_lines = 20;
-constexpr std::size_t most_quiet_lines = 5;
-constexpr std::size_t most_record_lines = 12;
+constexpr std::size_t max_changed_lines = 12;
+constexpr std::size_t max_difference_lines = 20;
+constexpr std::size_t max_quiet_lines = 5;
+constexpr std::size_t max_record_lines = 12;
 
 template <class Line, class Cells>
 std::vector<Spans> first_lines(const std::vector<Line>& lines, std::size_t most, Cells cells) {
@@ -63,22 +63,22 @@ Spans record_cells(const RecordLine& line) {
 }
 
 void write_compared_rows(Terminal& out, const ComparisonView& view) {
-  auto rows = first_lines(view.changed, most_changed_lines, comparison_cells);
-  append(rows, first_lines(view.unsure, most_quiet_lines, comparison_cells));
+  auto rows = first_lines(view.changed, max_changed_lines, comparison_cells);
+  append(rows, first_lines(view.unsure, max_quiet_lines, comparison_cells));
   // Many rows that are the same are only counted.
-  const bool list_same = view.same.size() <= most_quiet_lines;
-  if (list_same) append(rows, first_lines(view.same, most_quiet_lines, comparison_cells));
+  const bool list_same = view.same.size() <= max_quiet_lines;
+  if (list_same) append(rows, first_lines(view.same, max_quiet_lines, comparison_cells));
   write_section(out, {{view.heading, Ink::bold}, {": " + view.tally}}, rows,
                 view.changed.size() + view.unsure.size() + (list_same ? view.same.size() : 0));
 }
 
 // Of a long trend: the first record, the latest ones, and those with slower rows.
 std::vector<RecordLine> notable_records(const std::vector<RecordLine>& all) {
-  if (all.size() <= most_record_lines) return all;
+  if (all.size() <= max_record_lines) return all;
   std::vector<RecordLine> chosen;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const bool has_room = chosen.size() + most_quiet_lines < most_record_lines;
-    if (i == 0 || (all[i].slower && has_room) || i + most_quiet_lines >= all.size())
+    const bool has_room = chosen.size() + max_quiet_lines < max_record_lines;
+    if (i == 0 || (all[i].slower && has_room) || i + max_quiet_lines >= all.size())
       chosen.push_back(all[i]);
   }
   return chosen;
@@ -94,14 +94,14 @@ void write_comparison(Terminal& out, const ComparisonView& view, CompareMode mod
     const auto slower =
         static_cast<std::size_t>(std::ranges::count(chosen, true, &RecordLine::slower));
     const std::size_t most = mode == CompareMode::trend
-                                 ? most_record_lines
-                                 : std::min(most_record_lines, slower + most_quiet_lines);
+                                 ? max_record_lines
+                                 : std::min(max_record_lines, slower + max_quiet_lines);
     write_section(out, {{view.records_title, Ink::bold}}, first_lines(chosen, most, record_cells),
                   view.records.size());
   }
   if (!view.differences.empty()) {
     write_section(out, {{"What changed", Ink::bold}},
-                  first_lines(view.differences, most_difference_lines, difference_cells),
+                  first_lines(view.differences, max_difference_lines, difference_cells),
                   view.differences.size());
   } else if (!view.no_differences.empty()) {
     out.paragraph();
@@ -112,7 +112,7 @@ void write_comparison(Terminal& out, const ComparisonView& view, CompareMode mod
     return Spans{{row.backend}, {row.title}, {row.reason, Ink::faint}};
   };
   write_section(out, {{"Not compared", Ink::bold}},
-                first_lines(view.uncompared, 2 * most_quiet_lines, cells), view.uncompared.size());
+                first_lines(view.uncompared, 2 * max_quiet_lines, cells), view.uncompared.size());
 }
 
 }  // namespace gpuvet::reports

@@ -96,7 +96,7 @@ Spans tree_line(const std::string& branches, const Library& library) {
   const std::string origin = provenance(library);
   return {{branches, Ink::faint},
           {library.name, Ink::bold},
-          {library.path == library.name ? "" : "  " + whereabouts(library),
+          {library.path == library.name ? "" : "  " + path_or_status(library),
            library.path || library.unchecked ? Ink::plain : Ink::red},
           {origin.empty() ? "" : "  (" + origin + ")", Ink::faint}};
 }

@@ -122,7 +122,8 @@ std::vector<BenchNote> backend_notes(const Record& record) {
     // What follows a comma is one row's algorithm.
     const std::string release = text::split(backend_of(first), ",").front();
     const std::string threads = first.threads ? text::counted(*first.threads, "thread") : "";
-    notes.push_back({column_of(first), listed({listed({release, threads}), crowding(rows)}, "; ")});
+    notes.push_back(
+        {column_of(first), listed({listed({release, threads}), busy_cores_note(rows)}, "; ")});
   }
   return notes;
 }

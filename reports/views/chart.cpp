@@ -35,7 +35,7 @@ std::string remark(const Measurement& measured) {
   if (is_positive(measured.speedup)) {
     parts.push_back(figure(*measured.speedup) + "x the CPU's best");
   }
-  parts.push_back(crowding({&measured}));
+  parts.push_back(busy_cores_note({&measured}));
   if (measured.simulated) parts.emplace_back(simulated_label);
   return listed(parts, "; ");
 }
@@ -119,7 +119,7 @@ std::string share_of_peak(const Measurement& measured) {
   return is_positive(measured.share_of_peak) ? percent(*measured.share_of_peak) : "";
 }
 
-std::string crowding(const std::vector<const Measurement*>& rows) {
+std::string busy_cores_note(const std::vector<const Measurement*>& rows) {
   constexpr double telling_share = 0.25;
   std::vector<double> shares;
   for (const Measurement* row : rows) {

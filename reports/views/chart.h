@@ -47,7 +47,7 @@ std::string kind_of_work(const Measurement& measured);
 std::string share_of_peak(const Measurement& measured);
 
 // Empty unless other programs took enough of these CPU rows' cores to lower their rates.
-std::string crowding(const std::vector<const Measurement*>& rows);
+std::string busy_cores_note(const std::vector<const Measurement*>& rows);
 
 // Charts keep the record's order. Within one, real rates come first, the highest on top.
 std::vector<Chart> charts(const std::vector<Measurement>& measurements);

@@ -63,7 +63,7 @@ std::string heading_of(const Compared& compared) {
                                                         : ", each against the median of its peers");
 }
 
-std::string tally_of(const Record& record) {
+std::string counts_in_words(const Record& record) {
   text::Strings parts;
   for (const Change verdict :
        {Change::slower, Change::faster, Change::same, Change::inconclusive}) {
@@ -118,7 +118,7 @@ std::optional<ComparisonView> comparison_view(const Record& record) {
   if (!record.compared) return std::nullopt;
   const Compared& compared = *record.compared;
   ComparisonView view{.heading = heading_of(compared),
-                      .tally = tally_of(record),
+                      .tally = counts_in_words(record),
                       .differences = difference_lines(compared),
                       .uncompared = compared.uncompared};
   double largest = 0;

@@ -116,7 +116,7 @@ DetailGroup library_group(std::string title, const std::vector<Library>& librari
     text::Strings notes{listed(
         {provenance(*library), labelled("needed by", depth == 0 ? library->needed_by : "")})};
     for (const OtherCopy& copy : library->other_copies) notes.push_back(not_used(copy));
-    add(group, library->name, whereabouts(*library), std::move(notes));
+    add(group, library->name, path_or_status(*library), std::move(notes));
     group.details.back().depth = depth;
     group.details.back().missing = !library->path && !library->unchecked;
     missing += group.details.back().missing ? 1 : 0;
@@ -234,7 +234,7 @@ text::Strings notices(const Record& record) {
   return lines;
 }
 
-std::string imprint(const Record& record) {
+std::string footer(const Record& record) {
   return listed({labelled("Made by gpuvet", record.gpuvet_version), record.created,
                  record.redacted ? "with personal names and secrets redacted" : "not redacted"}) +
          ".";

@@ -40,7 +40,7 @@ struct DetailGroup {
 // What a reader must know before trusting the verdict.
 text::Strings notices(const Record& record);
 // The report's last line: its maker, its time, and whether it is redacted.
-std::string imprint(const Record& record);
+std::string footer(const Record& record);
 
 // The background facts that a long report folds away. No group is empty.
 std::vector<DetailGroup> detail_groups(const Record& record);

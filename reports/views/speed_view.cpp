@@ -11,7 +11,7 @@
 namespace gpuvet::reports {
 namespace {
 
-constexpr std::size_t most_charts_of_short_run = 3;
+constexpr std::size_t max_charts_of_short_run = 3;
 
 // The first chart of each workload that sets the GPU against the CPU, or else its first; and burns.
 void pick_headline(std::vector<Chart> all, SpeedView& view) {
@@ -43,7 +43,7 @@ SpeedView speed_view(const Record& record) {
   SpeedView view{.notes = {{"What to expect", device_notes(record)},
                            {"Beside the rates", figure_notes(record)}}};
   std::vector<Chart> all = charts(record.measurements);
-  if (all.size() <= most_charts_of_short_run) {
+  if (all.size() <= max_charts_of_short_run) {
     view.headline = std::move(all);
   } else {
     pick_headline(std::move(all), view);

@@ -13,7 +13,7 @@
 namespace gpuvet::reports {
 namespace {
 
-constexpr std::size_t most_bars = 240;
+constexpr std::size_t max_bars = 240;
 constexpr std::size_t text_columns = 40;
 
 using Height = std::function<std::optional<double>(const JobSample&)>;
@@ -81,7 +81,7 @@ std::string shades(const Track& track) {
 }  // namespace
 
 std::vector<Track> tracks(const Watch& watch) {
-  return tracks_of(condensed(watch.timeline, most_bars));
+  return tracks_of(condensed(watch.timeline, max_bars));
 }
 
 void write_timeline(Terminal& out, const Watch& watch) {

@@ -78,7 +78,7 @@ std::string provenance(const Library& library) {
   return text::join(parts, ", ");
 }
 
-std::string whereabouts(const Library& library) {
+std::string path_or_status(const Library& library) {
   return library.path.value_or(library.unchecked ? library.found_by : "not found");
 }
 

@@ -36,7 +36,7 @@ text::Strings fix_lines(const Finding& finding);
 // "RUNPATH, from nvidia-cublas, version 13.1"; empty for a library that is simply not found.
 std::string provenance(const Library& library);
 // Its path; or "not found"; or why it was not looked for.
-std::string whereabouts(const Library& library);
+std::string path_or_status(const Library& library);
 std::string not_used(const OtherCopy& copy);
 
 // "cuBLAS 11.10", or "cublas" where no library was found.

@@ -29,7 +29,7 @@ bool read_worker_output(std::string_view input) {
   const auto heard = [input](std::size_t chunk) {
     text::Strings all;
     WorkerOutput output{[&](std::string_view message) { all.emplace_back(message); }};
-    for (std::size_t at = 0; at < input.size(); at += chunk) output.hear(input.substr(at, chunk));
+    for (std::size_t at = 0; at < input.size(); at += chunk) output.feed(input.substr(at, chunk));
     return std::tuple(all, output.noise, output.finished);
   };
   const auto whole = heard(input.size());

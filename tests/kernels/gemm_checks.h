@@ -78,7 +78,7 @@ inline void expect_every_tile_is_right(const MicroKernel& kernel) {
 // those at which the path changes.
 inline void expect_skinny_shapes_are_right(const MicroKernel& kernel) {
   Sgemm sgemm(kernel, tiny_blocks(kernel), 1);
-  for (std::int64_t few = 1; few <= most_stream_rows + 1; ++few) {
+  for (std::int64_t few = 1; few <= max_stream_rows + 1; ++few) {
     for (const std::int64_t k : {few, 17 * std::min(few, kernel.rows) + few % 3}) {
       ASSERT_TRUE(multiplies_in_every_layout(sgemm, few, kernel.columns + 3 * few - 3, k));
       ASSERT_TRUE(multiplies_in_every_layout(sgemm, kernel.columns + few, few, k));

@@ -19,10 +19,10 @@ constexpr double quick_seconds = 0.1;
 
 constexpr int usual_rounds = 5;
 // A CPU is noisier than a GPU and its workers start quickly, so it gets more where there is time.
-constexpr int most_cpu_rounds = 11;
+constexpr int max_cpu_rounds = 11;
 constexpr double cpu_round_seconds = 0.09;
-constexpr double least_round_seconds = 0.05;
-constexpr double most_row_seconds = 1;
+constexpr double min_round_seconds = 0.05;
+constexpr double max_row_seconds = 1;
 constexpr double sampling_seconds = 24;  // Shared by the rows of the CPU and one GPU.
 constexpr double limit_seconds = 52;
 constexpr double roof_seconds = 0.15;
@@ -132,21 +132,21 @@ class Planner {
               (job.request.row.device == Device::gpu ? machines : 1);
     }
     const double fair_share = std::clamp(sampling_seconds / std::max(rows, 1.0),
-                                         usual_rounds * least_round_seconds, most_row_seconds);
+                                         usual_rounds * min_round_seconds, max_row_seconds);
     const double seconds = quick_ ? quick_seconds : choices_.seconds.value_or(fair_share);
-    const bool burns = seconds > most_row_seconds;
+    const bool burns = seconds > max_row_seconds;
     const auto rounds_of = [seconds](double each, int most) {
       return std::clamp(static_cast<int>(seconds / each + 1e-9), 1, most);
     };
     plan_.limit_seconds = limit_seconds * machines * (choices_.breadth == Breadth::full ? 4 : 1);
     for (BenchJob& job : plan_.jobs) {
-      if (!quick_ && !burns) job.rounds = rounds_of(least_round_seconds, usual_rounds);
+      if (!quick_ && !burns) job.rounds = rounds_of(min_round_seconds, usual_rounds);
       if (job.rounds > 1 && job.request.row.device == Device::cpu) {
-        job.rounds = std::max(job.rounds, rounds_of(cpu_round_seconds, most_cpu_rounds));
+        job.rounds = std::max(job.rounds, rounds_of(cpu_round_seconds, max_cpu_rounds));
       }
       job.request.burns = burns && job.without_variable.empty();
       job.request.seconds =
-          job.request.burns ? seconds : std::min(seconds, most_row_seconds) / job.rounds;
+          job.request.burns ? seconds : std::min(seconds, max_row_seconds) / job.rounds;
     }
   }
 

@@ -17,15 +17,15 @@
 namespace gpuvet {
 namespace {
 
-constexpr int least_samples = 3;
+constexpr int min_samples = 3;
 constexpr int steady_samples = 9;
-constexpr int most_samples = 15;
+constexpr int max_samples = 15;
 constexpr double steady_noise = 0.001;
-constexpr double least_sample_seconds = 0.002;
+constexpr double min_sample_seconds = 0.002;
 constexpr double warm_up_share = 0.2;
 
-constexpr int least_stretches = 8;
-constexpr int most_stretches = 120;
+constexpr int min_stretches = 8;
+constexpr int max_stretches = 120;
 
 constexpr std::uint64_t first_seed = 20240229;
 
@@ -157,7 +157,7 @@ class Measurer {
 
   Status time_round() {
     const int repeats =
-        operation_.repeats_in(std::max(request_.seconds / most_samples, least_sample_seconds));
+        operation_.repeats_in(std::max(request_.seconds / max_samples, min_sample_seconds));
     std::vector<double> samples;
     const auto is_steady = [&] {
       return std::ssize(samples) >= steady_samples && noise_of_median(samples) < steady_noise;
@@ -165,10 +165,10 @@ class Measurer {
     static_cast<void>(observer_.take_conditions());
     const HostClock clock;
     do {
-      const auto more = sample(samples.empty() ? least_samples : 1, repeats);
+      const auto more = sample(samples.empty() ? min_samples : 1, repeats);
       if (!more) return more.error();
       append(samples, *more);
-    } while (!is_steady() && std::ssize(samples) < most_samples &&
+    } while (!is_steady() && std::ssize(samples) < max_samples &&
              clock.seconds() < request_.seconds);
     row_.stopped = is_steady() ? StopReason::steady : StopReason::time_up;
     return accept(samples);
@@ -177,13 +177,13 @@ class Measurer {
   // Each stretch is verified and reported, so that a fault or Ctrl-C keeps those before it.
   Status burn() {
     const double stretch = request_.seconds / std::clamp(static_cast<int>(request_.seconds),
-                                                         least_stretches, most_stretches);
+                                                         min_stretches, max_stretches);
     const double amount = suite_of(task_.workload).work_of(task_).amount;
     row_.stopped = StopReason::time_up;
     const HostClock clock;
     while (clock.seconds() < request_.seconds) {
       static_cast<void>(observer_.take_conditions());
-      const auto samples = sample(least_samples, operation_.repeats_in(stretch / least_samples));
+      const auto samples = sample(min_samples, operation_.repeats_in(stretch / min_samples));
       if (!samples) return samples.error();
       if (Status status = accept(*samples); !status) return status;
       row_.burn.push_back({with_six_digits(clock.seconds()),

@@ -6,7 +6,7 @@ namespace gpuvet::cudnn {
 namespace {
 
 // An algorithm can be listed once for each math type.
-constexpr int most_results = 32;
+constexpr int max_results = 32;
 
 std::span<const char* const> algorithm_names(Pass pass) {
 #define GPUVET_NAME(name) #name,
@@ -164,12 +164,12 @@ VendorCall Problem::with_pass(const Buffers& buffers, Visitor visit) const {
 }
 
 VendorCall Problem::rank(Handle handle, std::vector<AlgorithmResult>& results) const {
-  results.resize(most_results);
+  results.resize(max_results);
   int count = 0;
   const VendorCall made =
       with_pass({}, [&](const auto& pass, auto first, auto second, auto output) {
         return pass.rank.attempt(handle, first.descriptor, second.descriptor, convolution_.get(),
-                                 output.descriptor, most_results, &count, results.data());
+                                 output.descriptor, max_results, &count, results.data());
       });
   results.resize(made.status == success ? count : 0);
   return made;
@@ -177,12 +177,12 @@ VendorCall Problem::rank(Handle handle, std::vector<AlgorithmResult>& results) c
 
 VendorCall Problem::search(Handle handle, const Buffers& buffers,
                            std::vector<AlgorithmResult>& results) const {
-  results.resize(most_results);
+  results.resize(max_results);
   int count = 0;
   const VendorCall made = with_pass(buffers, [&](const auto& pass, auto first, auto second,
                                                  auto output) {
     return pass.search.attempt(handle, first.descriptor, first.data, second.descriptor, second.data,
-                               convolution_.get(), output.descriptor, output.data, most_results,
+                               convolution_.get(), output.descriptor, output.data, max_results,
                                &count, results.data(), buffers.workspace, buffers.workspace_bytes);
   });
   results.resize(made.status == success ? count : 0);

@@ -19,7 +19,7 @@ using namespace cuda_basic;
 // Whole waves, whether a multiprocessor holds 4, 6 or 8 blocks at a time.
 constexpr std::size_t blocks_per_multiprocessor = 24;
 // A launch grows fourfold until it takes this long, so none takes much above 8 ms.
-constexpr double least_launch_seconds = 2e-3;
+constexpr double min_launch_seconds = 2e-3;
 
 // Every step adds exactly 1, so the sums also prove how many were made.
 Verification check_sums(const BasicKernels& gpu, Region region, int rounds) {
@@ -52,7 +52,7 @@ RoofResult<double> measure_fma(const BasicKernels& gpu, int multiprocessors, dou
                                          [&] { return gpu.fma(sums, rounds); });
     if (!took) return took.error();
     const double flops = 2.0 * fma_chains * fma_round_steps * rounds * static_cast<double>(threads);
-    const bool grows = *took < least_launch_seconds && 4 * rounds <= fma_max_rounds;
+    const bool grows = *took < min_launch_seconds && 4 * rounds <= fma_max_rounds;
     if (!grows && *took > 0) best = std::max(best, flops / *took / 1e9);
     // The first launch may have waited for the kernel to load, and so is never the last.
     const bool last = !grows && rounds > 1 && watch.seconds() >= seconds;

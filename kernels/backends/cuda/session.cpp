@@ -7,7 +7,7 @@
 namespace gpuvet::cuda {
 namespace {
 
-constexpr int most_spans = 16;
+constexpr int max_spans = 16;
 // Sweeps that keep the GPU busy while the first launches are queued, so that it never waits for
 // the host between two events.
 constexpr int lead_in_sweeps = 8;
@@ -41,7 +41,7 @@ Status Session::download(const DeviceBuffer& from, const Tensor& to) const {
 }
 
 Status Session::start() {
-  while (events_.size() < std::size_t{2} * most_spans) {
+  while (events_.size() < std::size_t{2} * max_spans) {
     auto event = create_owned(api(), api().create_event, api().destroy_event, 0U);
     if (!event) return event.error();
     events_.push_back(*std::move(event));
@@ -92,8 +92,8 @@ Result<double> Session::time(int repeats, std::uint64_t bytes,
   // Beyond twice its size, the cache has lost the start of the data by the time the end is read.
   if (bytes > 2 * cache_bytes_) return time_spans(1, repeats, enqueue);
   double seconds = 0;
-  for (int left = repeats; left > 0; left -= most_spans) {
-    const auto taken = time_spans(std::min(left, most_spans), 1, enqueue);
+  for (int left = repeats; left > 0; left -= max_spans) {
+    const auto taken = time_spans(std::min(left, max_spans), 1, enqueue);
     if (!taken) return taken.error();
     seconds += *taken;
   }

@@ -65,7 +65,7 @@ AxisFold::AxisFold(std::int64_t axis_length, std::int64_t block_length, std::uin
     : length(axis_length), block(std::min(axis_length, block_length)), weights(axis_length) {
   RandomBits random(seed);
   for (double& weight : weights) {
-    weight = static_cast<double>(random.next_signed(static_cast<std::int64_t>(least_weight), 127));
+    weight = static_cast<double>(random.next_signed(static_cast<std::int64_t>(min_weight), 127));
   }
 }
 

@@ -13,7 +13,7 @@ namespace gpuvet {
 
 // Cuts an axis into blocks, and weights each index.
 struct AxisFold {
-  static constexpr double least_weight = 96;
+  static constexpr double min_weight = 96;
 
   AxisFold(std::int64_t axis_length, std::int64_t block_length, std::uint64_t seed);
   std::int64_t blocks() const { return (length + block - 1) / block; }

@@ -74,7 +74,7 @@ class Verifier {
   // Worst first. One element past its tolerance takes a block past `harmless`.
   std::vector<Block> worst_blocks(const std::vector<double>& found) const {
     const double harmless =
-        conv_tolerance(tensors_, 0) * AxisFold::least_weight * AxisFold::least_weight / 2;
+        conv_tolerance(tensors_, 0) * AxisFold::min_weight * AxisFold::min_weight / 2;
     const ConvStrides of_found = strides_of(folding_.folded, conv_.output());
     const std::int64_t positions = conv_.extents(conv_.output()).positions();
     const std::int64_t rows = folding_.i.blocks();

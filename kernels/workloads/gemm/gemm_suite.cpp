@@ -80,10 +80,10 @@ Work gemm_work(const Task& task) {
 }
 
 std::optional<Task> smaller_gemm(const Task& task) {
-  constexpr std::int64_t least_side = 64;
+  constexpr std::int64_t min_side = 64;
   Task smaller = task;
   for (std::int64_t& side : smaller.sizes) {
-    if (side >= 2 * least_side) side /= 2;
+    if (side >= 2 * min_side) side /= 2;
   }
   return smaller.sizes == task.sizes ? std::nullopt : std::optional(smaller);
 }

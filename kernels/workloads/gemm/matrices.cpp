@@ -34,14 +34,14 @@ void fill_too_wide_for_tf32(const GemmMatrices& matrices, RandomBits& random) {
   };
   const std::int64_t spacing = (shape.k + wide_terms - 1) / wide_terms;
   for (std::int64_t term = 0; term < shape.k; term += spacing) {
-    std::int64_t most_a = half_range / wide_terms;
-    std::int64_t most_b = 1;
-    if (term / spacing % 2 == 1) std::swap(most_a, most_b);
+    std::int64_t max_a = half_range / wide_terms;
+    std::int64_t max_b = 1;
+    if (term / spacing % 2 == 1) std::swap(max_a, max_b);
     for (std::int64_t row = 0; row < shape.m; ++row) {
-      matrices.a.set(in_a(shape, row, term), next(most_a));
+      matrices.a.set(in_a(shape, row, term), next(max_a));
     }
     for (std::int64_t column = 0; column < shape.n; ++column) {
-      matrices.b.set(in_b(shape, term, column), next(most_b));
+      matrices.b.set(in_b(shape, term, column), next(max_b));
     }
   }
 }

@@ -10,8 +10,8 @@
 namespace gpuvet::cuda {
 namespace {
 
-constexpr std::uint64_t least_block = 16 * mebibyte;  // Below it, the launch would count.
-constexpr std::uint64_t most_block = 256 * mebibyte;
+constexpr std::uint64_t min_block_bytes = 16 * mebibyte;  // Below it, the launch would count.
+constexpr std::uint64_t max_block_bytes = 256 * mebibyte;
 constexpr double fastest_bus_gbps = 64;  // PCIe 5 with 16 lanes.
 constexpr int second_looks = 3;
 
@@ -51,7 +51,8 @@ Status time_blocks(const BasicKernels& gpu, std::vector<Block>& blocks) {
 }
 
 Result<std::vector<Block>> fill_blocks(const BasicKernels& gpu, std::uint64_t limit) {
-  const std::uint64_t bytes = std::clamp(std::bit_floor(limit / 16), least_block, most_block);
+  const std::uint64_t bytes =
+      std::clamp(std::bit_floor(limit / 16), min_block_bytes, max_block_bytes);
   RandomBits seeds(1);
   std::vector<Block> blocks;
   while ((blocks.size() + 1) * bytes <= limit) {
@@ -73,7 +74,9 @@ FillLimit fill_limit(const Context& context, const BackendRequest& request) {
     return {allowed, free - allowed};
   }
   // What spills lands in host memory.
-  return {std::min(context.gpu().memory_bytes + most_block, free + allowed_host_bytes(request)), 0};
+  return {
+      std::min(context.gpu().memory_bytes + max_block_bytes, free + allowed_host_bytes(request)),
+      0};
 }
 
 Result<std::vector<Figure>> probe_fill(const BasicKernels& gpu, const BackendRequest& request) {

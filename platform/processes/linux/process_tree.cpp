@@ -62,7 +62,7 @@ void ProcessTree::refresh_members() {
   members_ = std::move(alive);
 }
 
-void ProcessTree::add_newcomers() {
+void ProcessTree::add_new_processes() {
   std::set<ProcessId> listed = list_processes();
   std::map<ProcessId, ProcessState> newcomers;
   for (const ProcessId id : listed) {
@@ -82,7 +82,7 @@ void ProcessTree::add_newcomers() {
 
 JobUsage ProcessTree::usage() {
   refresh_members();
-  add_newcomers();
+  add_new_processes();
   JobUsage usage{.cpu_seconds = departed_cpu_seconds_, .cpu_wait_seconds = departed_wait_seconds_};
   for (const auto& [id, process] : members_) {
     usage.cpu_seconds += process.cpu_seconds;

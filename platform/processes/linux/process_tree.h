@@ -21,7 +21,7 @@ class ProcessTree {
 
  private:
   void refresh_members();
-  void add_newcomers();
+  void add_new_processes();
   bool belongs(const ProcessState& process) const;
 
   ProcessId root_;

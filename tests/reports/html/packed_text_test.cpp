@@ -7,8 +7,8 @@
 namespace gpuvet::reports {
 namespace {
 
-std::string unpacked_or_error(std::string_view base64, std::size_t most_bytes = 1 << 20) {
-  const auto text = unpacked(base64, most_bytes);
+std::string unpacked_or_error(std::string_view base64, std::size_t max_bytes = 1 << 20) {
+  const auto text = unpacked(base64, max_bytes);
   return text ? *text : "error: " + text.error().message;
 }
 

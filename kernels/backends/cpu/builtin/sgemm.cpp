@@ -12,7 +12,7 @@ namespace {
 using namespace pieces;
 
 // With less than this for each, waking more threads costs more than they save.
-constexpr double least_flops_per_thread = 2e5;
+constexpr double min_flops_per_thread = 2e5;
 // With this many rows for each thread, packing B once in each costs less than sharing A and C
 // does between cores that have no cache in common.
 constexpr Index rows_to_work_alone = 512;
@@ -32,7 +32,7 @@ ProductView product_of(const GemmOperands& operands) {
 }
 
 // The product with its shorter side as the rows of A, so that B is the larger input.
-ProductView lying(const ProductView& product) {
+ProductView with_larger_input_as_b(const ProductView& product) {
   const ProductView result = product.c.rows <= product.c.columns ? product : flipped(product);
   // A single column of B is stored the same either way too.
   return {simplified(result.a), flipped(simplified(flipped(result.b))), simplified(result.c)};
@@ -65,16 +65,16 @@ InputBlock untransposed(const InputBlock& block, float* to) {
 // The path depends on the shape alone, so that the result does not depend on the threads.
 Status Sgemm::multiply(const GemmOperands& operands) {
   const auto threads = static_cast<int>(
-      std::clamp<double>(operands.shape.flops() / least_flops_per_thread, 1, team_.size()));
+      std::clamp<double>(operands.shape.flops() / min_flops_per_thread, 1, team_.size()));
   const ProductView given = product_of(operands);
-  const ProductView flat = lying(given);
+  const ProductView flat = with_larger_input_as_b(given);
   const Index few = flat.a.rows;
   const Index depth = flat.a.columns;
   if (flat.b.transposed) {
     if (few <= kernel_.rows && depth >= few * kernel_.lanes) return multiply_dots(flat, threads);
     // As A, the larger input is read in place. That is worth writing C transposed if C is small.
     if (few <= blocks_.columns && depth >= 8 * few) return multiply_blocks(flipped(flat), threads);
-  } else if (few <= most_stream_rows && flat.b.columns >= kernel_.columns) {
+  } else if (few <= max_stream_rows && flat.b.columns >= kernel_.columns) {
     return multiply_streams(flat, threads);
   }
   return multiply_blocks(given, threads);

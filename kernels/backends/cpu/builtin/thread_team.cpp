@@ -8,7 +8,7 @@
 namespace gpuvet {
 namespace {
 
-constexpr auto stay_awake = std::chrono::milliseconds(2);
+constexpr auto spin_time = std::chrono::milliseconds(2);
 
 // Whether `counter` reached `least` within some microseconds.
 bool spin_for(const std::atomic<std::int64_t>& counter, std::int64_t least) {
@@ -58,7 +58,7 @@ void ThreadTeam::announce(const std::function<void(int)>* job) {
 
 void ThreadTeam::serve(int member) {
   for (std::int64_t next = 1;; ++next) {
-    const auto bedtime = std::chrono::steady_clock::now() + stay_awake;
+    const auto bedtime = std::chrono::steady_clock::now() + spin_time;
     while (!spin_for(announced_, next)) {
       if (std::chrono::steady_clock::now() < bedtime) {
         std::this_thread::yield();

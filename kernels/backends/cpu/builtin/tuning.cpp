@@ -25,7 +25,7 @@ constexpr auto choices = std::to_array<Choice>({
     {"portable", &portable_kernel, ""},
 });
 
-text::Strings lacking(const Cpu& cpu, const Choice& choice) {
+text::Strings missing_features(const Cpu& cpu, const Choice& choice) {
   text::Strings names = text::words(choice.needs);
   std::erase_if(names, [&](const std::string& name) { return has(cpu.instructions, name); });
   return names;
@@ -55,7 +55,7 @@ Result<const MicroKernel*> choose_micro_kernel(std::string_view name, const Cpu&
   for (const Choice& choice : choices) {
     names.emplace_back(choice.name);
     if (!name.empty() && name != choice.name) continue;
-    const text::Strings missing = lacking(cpu, choice);
+    const text::Strings missing = missing_features(cpu, choice);
     if (missing.empty()) return choice.kernel;
     if (name.empty()) continue;
     return Error{fmt::format("the {} kernel needs {}, which this CPU does not offer", name,

@@ -9,7 +9,7 @@ namespace gpuvet {
 inline constexpr std::int64_t run_length = 4;
 
 // `multiply_streams` takes at most this many rows of A, and uses this much scratch memory.
-inline constexpr std::int64_t most_stream_rows = 16;
+inline constexpr std::int64_t max_stream_rows = 16;
 inline constexpr std::int64_t stream_scratch_floats = 8192;
 
 // A piece of a matrix. It is stored row by row or, if transposed, column by column.

@@ -57,7 +57,7 @@ class Streams {
                                        Index columns, float* sums) {
     const ProductView product = given;  // No store can change a copy.
     const Index rows = product.a.rows;
-    float factors[most_stream_rows * terms];
+    float factors[max_stream_rows * terms];
     for (Index row = 0; row < rows; ++row) {
       unrolled<terms>([&](Index term) {
         factors[row * terms + term] = *Base::at(product.a, row, first + term);

@@ -275,11 +275,12 @@ class CpuPrimitive final : public Primitive {
 
 }  // namespace
 
-Result<Made> make_primitive(const Library& library, const Problem& problem) {
+Result<PrimitiveOrReason> make_primitive(const Library& library, const Problem& problem) {
   const std::string& name = library.description.implementation;
   const int major = library.api.release()->major;
   if (major != 2 && major != 3) {
-    return Made{.skip_reason = "gpuvet knows the primitives of oneDNN 2 and 3, not of " + name};
+    return PrimitiveOrReason{.skip_reason =
+                                 "gpuvet knows the primitives of oneDNN 2 and 3, not of " + name};
   }
   const auto api = load_function_table<PrimitiveApi>(library.path);
   if (!api) return api.error();
@@ -290,12 +291,13 @@ Result<Made> make_primitive(const Library& library, const Problem& problem) {
   auto primitive = std::make_unique<CpuPrimitive>(*api, problem);
   if (const Status made = primitive->make_plan(**dialect); !made) return made.error();
   if (!primitive->planned()) {
-    return Made{.skip_reason = fmt::format("{} has no {} {} for this CPU", name,
-                                           name_of(problem.operands[0].tensor.dtype()),
-                                           problem.kind == Kind::matmul ? "GEMM" : "convolution")};
+    return PrimitiveOrReason{
+        .skip_reason = fmt::format("{} has no {} {} for this CPU", name,
+                                   name_of(problem.operands[0].tensor.dtype()),
+                                   problem.kind == Kind::matmul ? "GEMM" : "convolution")};
   }
   if (const Status made = primitive->build(); !made) return made.error();
-  return Made{.primitive = std::move(primitive)};
+  return PrimitiveOrReason{.primitive = std::move(primitive)};
 }
 
 }  // namespace gpuvet::onednn

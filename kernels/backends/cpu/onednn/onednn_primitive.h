@@ -54,11 +54,11 @@ class Primitive {
 };
 
 // A primitive, or else why oneDNN has none for that problem here.
-struct Made {
+struct PrimitiveOrReason {
   std::unique_ptr<Primitive> primitive;
   std::string skip_reason;
 };
 
-Result<Made> make_primitive(const Library& library, const Problem& problem);
+Result<PrimitiveOrReason> make_primitive(const Library& library, const Problem& problem);
 
 }  // namespace gpuvet::onednn
