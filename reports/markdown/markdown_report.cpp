@@ -178,7 +178,7 @@ Parts parts_of(const Record& record) {
   add_speed(parts, speed_view(record));
   append(parts, std::move(notes));
   for (const DetailGroup& group : detail_groups(record)) add_group(parts, group);
-  parts.push_back({"The imprint", Rank::verdict, "<sub>" + in_line(footer(record)) + "</sub>\n"});
+  parts.push_back({"The footer", Rank::verdict, "<sub>" + in_line(footer(record)) + "</sub>\n"});
   return parts;
 }
 

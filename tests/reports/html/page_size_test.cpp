@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/base/text.h"
 #include "core/record/record_json.h"
 #include "reports/html/html_report.h"
 #include "reports/json/inert_json.h"
