@@ -17,7 +17,7 @@ set(GPUVET_HOT_SOURCES
   "^kernels/" "^harness/bench/timing/(cpu_control|measure|paced_operation)"
   "^probes/binary/" "^probes/loader/(linux|windows)_(binding|loader|search)"
   "^probes/loader/glibc" "^probes/python/packages" "^platform/(linux|windows)/host"
-  "/compare/(rows|statistics)" "^reports/redaction/(names|reading|secrets)")
+  "/compare/(rows|significance)" "^reports/redaction/(names|reading|secrets)")
 list(JOIN GPUVET_HOT_SOURCES "|" GPUVET_HOT_SOURCES)
 
 # Makes the current folder the static library gpuvet_<name>, linked to the remaining arguments.

@@ -1,4 +1,4 @@
-gpuvet_library(harness gpuvet_probes gpuvet_kernels gpuvet_reports headers::cli11
+gpuvet_library(harness gpuvet_diagnosis gpuvet_probes gpuvet_kernels gpuvet_reports headers::cli11
                benchmark::benchmark)
 target_compile_definitions(gpuvet_harness PRIVATE GPUVET_VERSION="${PROJECT_VERSION}")
 

@@ -10,7 +10,7 @@ target_link_libraries(test_support PUBLIC gpuvet_platform GTest::gmock)
 gpuvet_use_level(test_support test)
 
 # One test program for each source folder: tests/<folder>/ tests gpuvet_<folder>.
-foreach(folder core platform probes kernels reports harness)
+foreach(folder core platform probes diagnosis kernels reports harness)
   gpuvet_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   if(NOT sources)
     continue()

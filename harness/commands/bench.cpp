@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "diagnosis/rules/diagnosis.h"
 #include "harness/bench/framework_benchmarks.h"
 #include "harness/bench/measurement_rows.h"
 #include "harness/bench/runner.h"
@@ -9,7 +10,6 @@
 #include "harness/commands/survey.h"
 #include "platform/processes/interrupt.h"
 #include "probes/machine/libraries_in_reach.h"
-#include "probes/rules/diagnosis.h"
 
 namespace gpuvet {
 namespace {

@@ -1,5 +1,6 @@
 #include "harness/commands/check.h"
 
+#include "diagnosis/rules/diagnosis.h"
 #include "harness/commands/bench.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/fix_trials.h"
@@ -7,7 +8,6 @@
 #include "harness/workers/framework_run.h"
 #include "probes/machine/gpu_code.h"
 #include "probes/packages/frameworks.h"
-#include "probes/rules/diagnosis.h"
 
 namespace gpuvet {
 namespace {

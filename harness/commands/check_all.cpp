@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
+#include "diagnosis/rules/survey_of_all.h"
 #include "harness/cli/progress.h"
 #include "harness/commands/check.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
 #include "probes/python/environment.h"
 #include "probes/python/installations.h"
-#include "probes/rules/survey_of_all.h"
 
 namespace gpuvet {
 namespace {

@@ -1,4 +1,4 @@
-#include "probes/compare/compare.h"
+#include "diagnosis/compare/compare.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
+#include "diagnosis/rules/dependencies.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
 #include "probes/loader/dependencies.h"
 #include "probes/loader/windows_dependencies.h"
 #include "probes/machine/gpu_code.h"
-#include "probes/rules/dependencies.h"
 
 namespace gpuvet {
 

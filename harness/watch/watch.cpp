@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "core/base/path.h"
+#include "diagnosis/rules/job.h"
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
 #include "harness/commands/survey.h"
@@ -19,7 +20,6 @@
 #include "platform/processes/job.h"
 #include "probes/machine/driver_files.h"
 #include "probes/machine/library_facts.h"
-#include "probes/rules/job.h"
 #include "reports/text/printable.h"
 
 namespace gpuvet {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "core/base/lists.h"
+#include "diagnosis/rules/framework_run.h"
 #include "probes/packages/frameworks.h"
-#include "probes/rules/framework_run.h"
 
 namespace gpuvet {
 namespace {

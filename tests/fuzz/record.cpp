@@ -1,5 +1,5 @@
 #include "core/record/record_json.h"
-#include "probes/compare/compare.h"
+#include "diagnosis/compare/compare.h"
 #include "reports/formats.h"
 #include "reports/html/packed_text.h"
 #include "reports/json/record_reader.h"

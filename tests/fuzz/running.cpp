@@ -1,8 +1,8 @@
 #include "core/base/json.h"
+#include "diagnosis/rules/diagnosis.h"
 #include "harness/workers/worker_output.h"
 #include "platform/linux/proc_files.h"
 #include "probes/machine/machine.h"
-#include "probes/rules/diagnosis.h"
 #include "tests/fuzz/machines.h"
 #include "tests/support/fake_windows.h"
 

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "core/base/lists.h"
-#include "probes/rules/loading.h"
+#include "diagnosis/rules/loading.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"
 

@@ -1,0 +1,1 @@
+gpuvet_library(diagnosis gpuvet_probes)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/base/result.h"
+#include "core/record/record.h"
+#include "diagnosis/compare/compared_run.h"
+
+namespace gpuvet::compare {
+
+// "5", "5%" and "0.05" are all 0.05.
+Result<double> parse_threshold(std::string_view typed);
+
+// Fills `record` with the comparison of two runs or more, its findings and its verdict.
+void compare_runs(std::vector<Run> runs, double threshold, Record& record);
+
+}  // namespace gpuvet::compare

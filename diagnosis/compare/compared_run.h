@@ -1,0 +1,62 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/record/record.h"
+#include "diagnosis/compare/aspects.h"
+#include "diagnosis/compare/significance.h"
+
+namespace gpuvet::compare {
+
+// Rows are comparable only if all of this is equal.
+struct RowKey {
+  Device device = Device::cpu;
+  Workload workload = Workload::gemm;
+  std::string dtype;
+  std::string shape;
+  std::string variant;
+  std::string backend;
+  std::optional<int> device_index;
+  std::optional<int> threads;
+  std::string unit;
+  bool simulated = false;
+  bool sustained = false;
+  int repeat = 0;  // Counts earlier rows of the record that are otherwise equal.
+  auto operator<=>(const RowKey&) const = default;
+};
+
+// "GEMM f32 512x512x512 NT, CPU, 2 threads".
+std::string title_of(const RowKey& key);
+
+struct Row {
+  std::optional<statistics::Speed> speed;  // Absent unless it was verified.
+  bool failed = false;
+  std::string reason;
+  std::string device_name;
+};
+
+// What comparing needs of a record, and small enough to hold thousands.
+struct Run {
+  std::string file;
+  std::string created;
+  std::string machine;
+  std::string cpu;
+  VerdictStatus status = VerdictStatus::unknown;
+  bool simulated = false;
+  bool interrupted = false;
+  bool gpu_broken = false;  // Its driver does not work, and that is an error.
+  std::optional<int> gpus;  // How many the machine offers, where no variable chose among them.
+  std::map<RowKey, Row> rows;
+  Aspects aspects;
+};
+
+Run run_of(const Record& record, std::string file);
+
+// Why a row that works elsewhere fails in `run`; nothing if it was merely not measured. A row whose
+// library or GPU is gone has failed only where `expected` says that they should be there.
+std::optional<std::string> failure_of(const Run& run, const RowKey& key, bool expected);
+
+}  // namespace gpuvet::compare

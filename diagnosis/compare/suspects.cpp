@@ -1,0 +1,93 @@
+#include "diagnosis/compare/suspects.h"
+
+#include <algorithm>
+
+namespace gpuvet::compare {
+namespace {
+
+// From the least likely to the likeliest.
+enum class Suspicion {
+  none,
+  remote,
+  shared_software,
+  clock,
+  driver,
+  own_library,
+  own_variable,
+  decisive
+};
+
+bool can_reach(const AspectChange& change, const Comparison& row) {
+  const Aspect& aspect = change.aspect;
+  if (change.improved || (aspect.device && aspect.device != row.device)) return false;
+  if (aspect.device_index && aspect.device_index != row.device_index) return false;
+  if (aspect.workload && aspect.workload != row.workload) return false;
+  // A framework computes with the vendors' libraries.
+  const bool is_framework = row.backend == "torch" || row.backend == "paddle";
+  return aspect.backend.empty() || aspect.backend == row.backend || is_framework;
+}
+
+// A change in software that this row's backend alone runs.
+Suspicion suspicion_of_own(const AspectChange& change) {
+  switch (change.difference.kind) {
+    case DifferenceKind::variable:
+      return Suspicion::own_variable;
+    case DifferenceKind::library:
+      // The file that the row really loaded, rather than one that lay in reach.
+      return change.aspect.needs_both ? Suspicion::own_library : Suspicion::shared_software;
+    default:
+      return Suspicion::shared_software;
+  }
+}
+
+Suspicion suspicion_of(const AspectChange& change, const Comparison& row) {
+  if (!can_reach(change, row)) return Suspicion::none;
+  // What slows the whole device slows the control too; what a library does, does not.
+  const bool control_too = row.moved == Moved::rate && row.ratio_change;
+  const bool control_held = row.moved == Moved::both || row.moved == Moved::ratio;
+  if (change.aspect.backend == row.backend) {
+    return control_too && row.backend != "builtin" ? Suspicion::remote : suspicion_of_own(change);
+  }
+  const std::string& name = change.difference.name;
+  switch (change.difference.kind) {
+    case DifferenceKind::hardware:
+      // A GPU that is gone is first of all a symptom.
+      return change.difference.after ? Suspicion::decisive : Suspicion::remote;
+    case DifferenceKind::power:
+    case DifferenceKind::load:
+      return control_held ? Suspicion::clock : Suspicion::decisive;
+    case DifferenceKind::driver:
+      return Suspicion::driver;
+    case DifferenceKind::clock:
+      return Suspicion::clock;
+    case DifferenceKind::variable:
+      if (!row.after && name.ends_with("_VISIBLE_DEVICES")) return Suspicion::own_variable;
+      if (change.aspect.device || name == "LD_PRELOAD") return Suspicion::shared_software;
+      return Suspicion::none;
+    case DifferenceKind::library:
+    case DifferenceKind::package:
+      if (row.backend == "builtin") return Suspicion::none;
+      return change.aspect.device || !change.aspect.backend.empty() ? Suspicion::remote
+                                                                    : Suspicion::none;
+    case DifferenceKind::system:
+      return Suspicion::remote;
+    case DifferenceKind::finding:
+      break;
+  }
+  return Suspicion::none;
+}
+
+}  // namespace
+
+std::vector<std::size_t> suspects(const std::vector<AspectChange>& changes, const Comparison& row) {
+  std::vector<Suspicion> suspicions;
+  std::vector<std::size_t> indices;
+  for (const AspectChange& change : changes) {
+    suspicions.push_back(suspicion_of(change, row));
+    if (suspicions.back() != Suspicion::none) indices.push_back(suspicions.size() - 1);
+  }
+  std::ranges::stable_sort(indices, std::greater{}, [&](std::size_t at) { return suspicions[at]; });
+  return indices;
+}
+
+}  // namespace gpuvet::compare

@@ -1,0 +1,178 @@
+#include <gmock/gmock.h>
+
+#include "diagnosis/rules/speed.h"
+
+namespace gpuvet {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+std::string warns_of(const std::string& id) { return "warning[" + id + "]"; }
+std::string notes(const std::string& id) { return "note[" + id + "]"; }
+
+// An RTX 3060 that is as fast as it should be. Its link rests during the GEMM.
+class SpeedRules : public testing::Test {
+ protected:
+  SpeedRules() {
+    Measurement row{.backend = "cublas",
+                    .seconds = 0.017,
+                    .rate = 8100,
+                    .verified = true,
+                    .shape = "4096x4096x4096",
+                    .device = Device::gpu,
+                    .device_name = "RTX 3060",
+                    .device_index = 0,
+                    .share_of_peak = 0.64,
+                    .conditions = Conditions{.readings = 20,
+                                             .clock_mhz = 1850,
+                                             .max_clock_mhz = 2100,
+                                             .power_limit_watts = 170,
+                                             .default_power_limit_watts = 170,
+                                             .pcie_generation = 1,
+                                             .max_pcie_generation = 4,
+                                             .pcie_lanes = 16,
+                                             .max_pcie_lanes = 16,
+                                             .others_busy = 0.05}};
+    record.measurements.push_back(row);
+    row.workload = Workload::bandwidth;
+    row.variant = "pinned to device";
+    row.conditions->pcie_generation = 4;
+    record.measurements.push_back(row);
+  }
+
+  Measurement& gemm() { return record.measurements[0]; }
+  Conditions& link() { return *record.measurements[1].conditions; }
+
+  Findings findings() const {
+    Findings all = judge_gpu_speed(record);
+    for (const Finding& finding : judge_machine_speed(record, true)) all.push_back(finding);
+    return all;
+  }
+
+  std::string said() const {
+    std::string words;
+    for (const Finding& finding : findings())
+      words += name_of(finding.severity) + "[" + finding.id + "]";
+    return words;
+  }
+
+  void burn(const std::vector<double>& rates) {
+    gemm().burn.clear();
+    for (const double rate : rates) gemm().burn.push_back({.at = 1, .rate = rate});
+  }
+
+  Record record{.command = "bench", .machine = Machine{.cpu = {.logical_cores = 64}}};
+};
+
+TEST_F(SpeedRules, AHealthyGpuAndASlowPcieGenerationAtIdleRaiseNothing) {
+  EXPECT_EQ(said(), "");
+  record.measurements.pop_back();
+  EXPECT_EQ(said(), "");
+}
+
+TEST_F(SpeedRules, ThrottlingCountsOnceItLasts) {
+  gemm().conditions->throttled = {{"heat", 0.1}, {"hardware", 0.05}};
+  EXPECT_EQ(said(), "");
+  gemm().conditions->throttled = {{"heat", 0.5}};
+  EXPECT_EQ(said(), warns_of("gpu-too-hot"));
+  EXPECT_THAT(findings()[0].evidence, Contains("clock: 1850 MHz, of at most 2100"));
+  gemm().conditions->celsius = 40;
+  EXPECT_THAT(findings()[0].summary, HasSubstr("its chip is cool"));
+  gemm().conditions->readings = 2;
+  EXPECT_EQ(said(), "");
+}
+
+TEST_F(SpeedRules, AHardwareSlowdownMustShowInTheClock) {
+  gemm().conditions->throttled = {{"hardware", 0.5}};
+  EXPECT_EQ(said(), "");
+  gemm().conditions->clock_mhz = 1300;
+  EXPECT_EQ(said(), warns_of("gpu-power-brake"));
+}
+
+TEST_F(SpeedRules, ThePowerLimitIsAWarningOnlyBelowItsDefault) {
+  gemm().conditions->throttled = {{"power-cap", 1}};
+  EXPECT_EQ(said(), notes("gpu-power-limited"));
+  gemm().conditions->power_limit_watts = 100;
+  EXPECT_EQ(said(), warns_of("gpu-power-limited"));
+  EXPECT_THAT(findings()[0].fix, HasSubstr("nvidia-smi -pl 170"));
+}
+
+TEST_F(SpeedRules, ALaptopsEightLanesAreANoteAndFourAWarning) {
+  link().pcie_lanes = 8;
+  EXPECT_EQ(said(), notes("pcie-link-narrow"));
+  link().pcie_lanes = 4;
+  EXPECT_EQ(said(), warns_of("pcie-link-narrow"));
+  EXPECT_THAT(findings()[0].evidence[0], HasSubstr("PCIe 4 x4 under load"));
+  link().pcie_lanes = 16;
+  link().pcie_generation = 1;
+  EXPECT_EQ(said(), warns_of("pcie-link-narrow"));
+}
+
+TEST_F(SpeedRules, ALowRateIsBlamedOnItsCauseWhereThereIsOne) {
+  gemm().share_of_peak = 0.2;
+  EXPECT_EQ(said(), warns_of("gpu-below-expected"));
+  gemm().conditions->others_busy = 0.9;
+  EXPECT_EQ(said(), warns_of("gpu-shared"));
+}
+
+TEST_F(SpeedRules, ACardOfLowPowerIsHeldToTheClockThatItRunsAt) {
+  gemm().share_of_peak = 0.3;
+  gemm().conditions->clock_mhz = 900;
+  gemm().conditions->throttled = {{"power-cap", 1}};
+  EXPECT_EQ(said(), notes("gpu-power-limited"));
+
+  gemm().share_of_peak = 0.64;
+  gemm().conditions->max_clock_mhz = 0;
+  EXPECT_EQ(said(), notes("gpu-power-limited"));
+}
+
+TEST_F(SpeedRules, ASmallGemmSaysNothingOfThePeak) {
+  gemm().share_of_peak = 0.02;
+  gemm().seconds = 1e-5;
+  EXPECT_EQ(said(), "");
+}
+
+TEST_F(SpeedRules, AFallOverTimeIsToldFromADip) {
+  burn({100, 99, 60, 98, 97, 99, 70, 99});
+  EXPECT_EQ(said(), "");
+  burn({100, 99, 95, 90, 85, 80, 75, 75});
+  EXPECT_EQ(said(), warns_of("rate-falls"));
+  EXPECT_THAT(findings()[0].summary, HasSubstr("25% slower"));
+}
+
+TEST_F(SpeedRules, ThreadsAreHeldToTheQuota) {
+  Machine& machine = *record.machine;
+  machine.variables["OMP_NUM_THREADS"] = "4";
+  EXPECT_EQ(said(), "");
+  machine.cpu.quota_cores = 3.5;
+  EXPECT_EQ(said(), "");
+  machine.variables["MKL_NUM_THREADS"] = "64";
+  EXPECT_EQ(said(), warns_of("threads-over-quota"));
+  EXPECT_THAT(findings()[0].fix, HasSubstr("MKL_NUM_THREADS=4"));
+  machine.variables.clear();
+  EXPECT_EQ(said(), notes("threads-over-quota"));
+  record.measurements.push_back({.backend = "onednn", .threads = 64});
+  EXPECT_EQ(said(), warns_of("threads-over-quota"));
+}
+
+TEST_F(SpeedRules, AVariableThatHalvesOpenblasIsNamedWithItsLoss) {
+  record.machine->variables["OPENBLAS_CORETYPE"] = "Haswell";
+  record.measurements = {
+      {.backend = "openblas", .rate = 95, .figures = {{"rate without OPENBLAS_CORETYPE", 100}}}};
+  EXPECT_EQ(said(), "");
+  record.measurements[0].rate = 50;
+  EXPECT_EQ(said(), warns_of("old-cpu-kernels"));
+  EXPECT_THAT(findings()[0].summary,
+              HasSubstr("OPENBLAS_CORETYPE=Haswell makes OpenBLAS 50% slower"));
+}
+
+TEST_F(SpeedRules, TheBatteryExplainsALowRate) {
+  record.machine->on_battery = true;
+  gemm().share_of_peak = 0.2;
+  EXPECT_EQ(said(), warns_of("on-battery"));
+  EXPECT_EQ(judge_machine_speed(record, false).at(0).severity, Severity::note);
+}
+
+}  // namespace
+}  // namespace gpuvet
