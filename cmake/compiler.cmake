@@ -25,6 +25,8 @@ else()
   target_compile_options(gpuvet_options INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers $<$<BOOL:${GPUVET_WERROR}>:-Werror>)
+  # GCC takes a file that a unit includes for a header.
+  target_compile_options(gpuvet_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 sees an overlap in `"text" + std::string` where there is none (GCC bug 105329).
     target_compile_options(gpuvet_options INTERFACE -Wno-restrict)
@@ -45,6 +47,9 @@ else()
       -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
   endif()
 endif()
+
+# GCC spends a twentieth of its time collecting garbage, to save a tenth of its memory.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>")
 
 # For code whose speed does not matter. With GCC, -Og compiles faster than -O0 does.
 set(GPUVET_COLD_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-Og>")

@@ -45,6 +45,9 @@ if(NOT ZLIB_FOUND)
 endif()
 
 gpuvet_compiled_dependency(fmt fmt fmtlib/fmt 9.1.0)
+if(fmt_SOURCE_DIR)
+  target_compile_options(fmt PRIVATE ${GPUVET_COLD_OPTIONS})
+endif()
 
 gpuvet_compiled_dependency(benchmark benchmark google/benchmark v1.7.1 SOURCE_SUBDIR sources-only)
 if(NOT TARGET benchmark::benchmark)
@@ -54,7 +57,7 @@ if(NOT TARGET benchmark::benchmark)
   list(FILTER benchmark_sources EXCLUDE REGEX "_main\\.cc$")
   add_library(benchmark STATIC ${benchmark_sources})
   add_library(benchmark::benchmark ALIAS benchmark)
-  set_target_properties(benchmark PROPERTIES CXX_STANDARD 11)
+  set_target_properties(benchmark PROPERTIES CXX_STANDARD 11 UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(benchmark SYSTEM PUBLIC "${benchmark_SOURCE_DIR}/include")
   target_compile_definitions(benchmark PUBLIC BENCHMARK_STATIC_DEFINE
     PRIVATE HAVE_STEADY_CLOCK $<IF:$<BOOL:${WIN32}>,HAVE_STD_REGEX,HAVE_POSIX_REGEX>)

@@ -8,5 +8,3 @@ add_executable(gpuvet main.cpp ${hot_objects})
 target_link_libraries(gpuvet PRIVATE gpuvet_harness)
 gpuvet_use_level(gpuvet cold)
 set_target_properties(gpuvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-
-gpuvet_embed(gpuvet_harness findings_page "${PROJECT_SOURCE_DIR}/docs/findings.md")

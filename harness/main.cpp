@@ -34,7 +34,7 @@ Result<Record> run_command(const Host& host, const Options& options) {
     case Command::compare:
       return run_compare(host, options);
     case Command::report:
-      return load_record(host, options.file);
+      return run_report(host, options);
     case Command::check:
       break;
   }

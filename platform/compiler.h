@@ -4,15 +4,12 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
-#include <string>
 
 #ifdef _MSC_VER
 #include <immintrin.h>
 #include <intrin.h>
 #else
 #include <cpuid.h>
-#include <cxxabi.h>
 #endif
 
 // Inlines every call in a function, so that its arrays of vectors can live in registers.
@@ -54,19 +51,6 @@ inline std::uint32_t saved_register_sets() {
   __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
   return low;
 #endif
-}
-
-// A symbol of GCC's or Clang's, as it reads in source code. Any other is returned as it is.
-inline std::string demangled(const std::string& symbol) {
-#ifndef _MSC_VER
-  if (!symbol.starts_with("_Z")) return symbol;
-  if (char* readable = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)) {
-    std::string result = readable;
-    std::free(readable);
-    return result;
-  }
-#endif
-  return symbol;
 }
 
 }  // namespace gpuvet

@@ -6,11 +6,11 @@ gpuvet_level(test OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>
 
 gpuvet_sources(support_sources "${CMAKE_CURRENT_SOURCE_DIR}/support")
 add_library(test_support STATIC ${support_sources})
-target_link_libraries(test_support PUBLIC gpuvet_platform GTest::gmock)
+target_link_libraries(test_support PUBLIC gpuvet_diagnosis gpuvet_probes GTest::gmock)
 gpuvet_use_level(test_support test)
 
 # One test program for each source folder: tests/<folder>/ tests gpuvet_<folder>.
-foreach(folder core platform probes diagnosis kernels reports harness)
+foreach(folder core catalog platform probes diagnosis kernels reports harness)
   gpuvet_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
   if(NOT sources)
     continue()
@@ -25,13 +25,16 @@ foreach(folder core platform probes diagnosis kernels reports harness)
     gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST)
   endif()
 endforeach()
+target_compile_definitions(diagnosis_tests PRIVATE GPUVET_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
+# After a precompiled header, GCC cannot compile _mm_prefetch without optimisation.
+set_source_files_properties(kernels/linux/avx512_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(GPUVET_SANITIZE)
   # JSON, paths and text take most of the tests' time, and little of the compiler's.
   target_compile_options(gpuvet_core_hot PRIVATE -O1)
   set_target_properties(gpuvet_core_hot PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   # A child that crashes on purpose must die of its signal.
   set_tests_properties(platform_tests PROPERTIES ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
-  set_tests_properties(probes_tests PROPERTIES COST 1)  # The longest starts first.
+  set_tests_properties(diagnosis_tests PROPERTIES COST 1)  # The longest starts first.
 endif()
 
 # ./dev names this folder from the start, and fills it before it builds anything that needs it.

@@ -8,6 +8,7 @@ headers are not among them: they are tidied too, and a missing include is an err
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -38,10 +39,19 @@ def read_command(command: str) -> Tuple[List[str], Optional[Path]]:
     return options, header
 
 
+def sources_of(unit: Path) -> List[Path]:
+    """Each is tidied alone, with the options of the unit that the build compiles it in."""
+    if unit.parent.name != "Unity":
+        return [unit.resolve()]
+    return [Path(name).resolve() for name in re.findall(r'#include "(.+)"', unit.read_text())]
+
+
 class Build:
     def __init__(self, folder: Path, scratch: Path) -> None:
         entries = json.loads((folder / "compile_commands.json").read_text())
-        self.commands = {Path(one["file"]).resolve(): one["command"] for one in entries}
+        self.commands = {
+            source: one["command"] for one in entries for source in sources_of(Path(one["file"]))
+        }
         self.target = windows_options() if folder.name == "windows" else []
         self.scratch = scratch / folder.name
         self.precompiled: Dict[Path, str] = {}

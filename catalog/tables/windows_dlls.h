@@ -15,7 +15,7 @@ GPUVET_ENUM(DllOrigin, other, known, system, runtime, driver, winsxs)
 
 struct DllSource {
   DllOrigin origin = DllOrigin::other;
-  std::string provider;  // Completes "it comes with ..."; empty if that is not known.
+  std::string provider;  // A message of dll-provider; empty if that is not known.
 
   bool is_part_of_windows() const {
     return origin == DllOrigin::known || origin == DllOrigin::system;

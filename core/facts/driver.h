@@ -8,6 +8,7 @@
 #include "core/base/fields.h"
 #include "core/base/version.h"
 #include "core/facts/outcome.h"
+#include "core/facts/search.h"
 
 namespace gpuvet {
 
@@ -39,12 +40,13 @@ struct DriverAnswer {
 // One of the driver's libraries, as the user's Python would find it.
 struct DriverLibrary {
   std::optional<std::string> path;
-  std::string found_by;
+  Search search;
   std::optional<Version> file_version;    // The driver release in its name or version resource.
   bool is_stub = false;                   // The toolkit's link-time stand-in, judged statically.
   std::vector<std::string> other_copies;  // Later in the search order.
   DriverAnswer answer;                    // Its worker is `skipped` unless the library was run.
-  GPUVET_FIELDS(path, found_by, file_version, is_stub, other_copies, answer)
+  std::string found_by;                   // Words for `search`.
+  GPUVET_FIELDS(path, found_by, search, file_version, is_stub, other_copies, answer)
 };
 
 struct Driver {

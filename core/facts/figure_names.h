@@ -8,6 +8,9 @@ namespace gpuvet {
 // The label of a row that stands for a fault in the kernels that measure the roofs.
 inline constexpr std::string_view roof_label = "roofs";
 
+// How the variant of a row starts that copies between pinned memory and a GPU.
+inline constexpr std::string_view pinned_copy = "pinned to";
+
 // The figure of a row that was also measured without one of the user's variables.
 inline std::string figure_without(const std::string& variable) {
   return "rate without " + variable;

@@ -7,28 +7,34 @@
 
 #include "core/base/fields.h"
 #include "core/base/version.h"
+#include "core/facts/search.h"
 
 namespace gpuvet {
 
 // A file of the right name that the loader did not take.
 struct OtherCopy {
   std::string path;
-  std::string reason;  // Completes "not used: ...".
-  GPUVET_FIELDS(path, reason)
+  PassedOver why = PassedOver::none;
+  std::string detail;            // The other machine, or the error of reading it.
+  std::optional<Search> winner;  // The steps that lead to the copy in use, and to this one.
+  std::optional<Search> search;
+  std::string reason;  // Words for these. Completes "not used: ...".
+  GPUVET_FIELDS(path, reason, why, detail, winner, search)
 };
 
 struct Library {
   std::string name;
   std::optional<std::string> path;  // Absent where it is not found.
-  std::string found_by;             // The search step, such as "RUNPATH"; or "not found".
-  std::string needed_by;            // The path of the first file to ask for it.
-  std::string package;              // The package that installed it.
-  std::optional<Version> version;   // Known for NVIDIA's libraries.
+  Search search;
+  std::string needed_by;           // The path of the first file to ask for it.
+  std::string package;             // The package that installed it.
+  std::optional<Version> version;  // Known for NVIDIA's libraries.
   std::vector<OtherCopy> other_copies;
-  bool unchecked = false;  // It has no path because it was not looked for; `found_by` says why.
+  bool unchecked = false;  // It has no path because it was not looked for; `search` says why.
   std::uint64_t commit_bytes = 0;  // Windows: the memory that each process must reserve for it.
   bool needs_new_runtime = false;  // Windows: it crashes with a msvcp140.dll older than 14.40.
-  GPUVET_FIELDS(name, path, found_by, needed_by, package, version, other_copies, unchecked,
+  std::string found_by;            // Words for `search`, such as "RUNPATH" or "not found".
+  GPUVET_FIELDS(name, path, found_by, search, needed_by, package, version, other_copies, unchecked,
                 commit_bytes, needs_new_runtime)
 };
 
@@ -40,18 +46,27 @@ struct LoadProblem {
   LoadFault fault = LoadFault::not_found;
   std::string library;                  // The name at fault; empty if no library is to blame.
   std::string path;                     // The copy at fault, where one was found.
-  std::string found_by;                 // Why that copy was taken.
+  Search search;                        // Why that copy was taken.
   std::vector<std::string> chain;       // Paths, from the first file loaded to the one that asks.
   std::string detail;                   // What is wrong with a file that is damaged or foreign.
   std::vector<std::string> symbols;     // The missing symbols or symbol versions.
   std::string package;                  // The package that owns, or should have provided, it.
   bool deleted = false;                 // `package` lists the file, and it is gone.
-  std::string provider_hint;            // What provides it, where no installed package says.
   std::string requirement;              // What to install, where `package` is not installed.
   std::vector<OtherCopy> other_copies;  // Copies that would serve, or that are in their way.
-  std::vector<std::string> searched;    // Windows: the steps of the search, such as "PATH".
-  GPUVET_FIELDS(fault, library, path, found_by, chain, detail, symbols, package, deleted,
-                provider_hint, requirement, other_copies, searched)
+  std::vector<SearchStep> steps;        // Windows: where the loader looked.
+  bool in_32_bit_process = false;
+  // Words.
+  std::string found_by;
+  std::string provider_hint;  // What provides a DLL, by its name.
+  std::vector<std::string> searched;
+  GPUVET_FIELDS(fault, library, path, found_by, search, chain, detail, symbols, package, deleted,
+                provider_hint, requirement, other_copies, searched, steps, in_32_bit_process)
+
+  // The package of the file that asks holds a copy, and may add its folder to the search.
+  bool has_copy_in_package() const {
+    return !other_copies.empty() && other_copies.front().why == PassedOver::in_package;
+  }
 };
 
 // A library that a package installed, and that is gone.

@@ -9,6 +9,7 @@
 #include "core/base/fields.h"
 #include "core/base/version.h"
 #include "core/facts/driver.h"
+#include "core/facts/search.h"
 
 namespace gpuvet {
 
@@ -48,8 +49,9 @@ struct Adapter {
 struct Toolkit {
   std::string path;
   std::optional<Version> version;
-  std::string found_by;
-  GPUVET_FIELDS(path, version, found_by)
+  Discovery discovery = Discovery::none;
+  std::string found_by;  // Words for `discovery`.
+  GPUVET_FIELDS(path, version, found_by, discovery)
 };
 
 // `fixed` has a largest size that the user chose; `automatic` grows as Windows sees fit.
@@ -64,9 +66,10 @@ struct VisualStudio {
 
 struct InstalledPython {
   std::string interpreter;
-  std::string found_by;
+  Discovery discovery = Discovery::none;
   std::vector<std::string> modules;  // The frameworks in its site-packages.
-  GPUVET_FIELDS(interpreter, found_by, modules)
+  std::string found_by;              // Words for `discovery`.
+  GPUVET_FIELDS(interpreter, found_by, discovery, modules)
 };
 
 struct WindowsFacts {

@@ -23,12 +23,4 @@ struct WorkerRun {
   GPUVET_FIELDS(outcome, ending, printed, errors, seconds)
 };
 
-// One line of a checklist.
-struct Step {
-  std::string name;
-  Outcome outcome = Outcome::skipped;
-  std::string detail;
-  GPUVET_FIELDS(name, outcome, detail)
-};
-
 }  // namespace gpuvet

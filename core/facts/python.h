@@ -12,10 +12,18 @@ namespace gpuvet {
 
 GPUVET_ENUM(EnvironmentKind, system, venv, uv, conda)
 
+GPUVET_ENUM(FolderSource, none, pythonpath, standard_library, user_site, site_packages, pth_file)
+
 struct SearchFolder {
   std::string path;
-  std::string origin;  // "PYTHONPATH", "standard library", "user site", "site-packages", "x.pth".
-  GPUVET_FIELDS(path, origin)
+  FolderSource source = FolderSource::none;
+  std::string pth_file;  // Its name, where one lists the folder.
+  std::string origin;    // Words for these.
+  GPUVET_FIELDS(path, origin, source, pth_file)
+
+  bool is_site() const {
+    return source == FolderSource::site_packages || source == FolderSource::user_site;
+  }
 };
 
 struct Package {
@@ -26,7 +34,7 @@ struct Package {
   std::string channel;    // conda's.
   std::string location;   // The folder that its listed files are relative to.
   std::string metadata;   // Its .dist-info or .egg-info, or its file in conda-meta.
-  GPUVET_FIELDS(name, version, installer, build, channel, location)
+  GPUVET_FIELDS(name, version, installer, build, channel, location, metadata)
 };
 
 struct PythonEnvironment {
@@ -34,7 +42,7 @@ struct PythonEnvironment {
   EnvironmentKind kind = EnvironmentKind::system;
   std::string interpreter;       // What the user runs.
   std::string base_interpreter;  // The program that the process really runs.
-  std::string found_by;
+  Discovery discovery = Discovery::none;
   std::string prefix;
   std::string base_prefix;
   Version version;
@@ -43,8 +51,9 @@ struct PythonEnvironment {
   std::vector<Package> packages;
   std::vector<std::string> editable_finders;  // The source of each of setuptools'. Not saved.
   std::vector<std::string> dll_folders;       // Of os.add_dll_directory, in a trial. Not saved.
-  GPUVET_FIELDS(os, kind, interpreter, base_interpreter, found_by, prefix, base_prefix, version,
-                conda_program, search_path, packages)
+  std::string found_by;                       // Words for `discovery`.
+  GPUVET_FIELDS(os, kind, interpreter, base_interpreter, found_by, discovery, prefix, base_prefix,
+                version, conda_program, search_path, packages)
 };
 
 }  // namespace gpuvet

@@ -13,21 +13,23 @@ namespace gpuvet {
 // A module that is installed in the environment and loses to a copy from somewhere else.
 struct Shadowing {
   std::string module;
-  std::string origin;  // Of the winner's folder, as in SearchFolder.
-  Framework hidden;    // As it would be if it won, without its libraries.
-  GPUVET_FIELDS(module, origin, hidden)
+  SearchFolder folder;  // The winner's.
+  Framework hidden;     // As it would be if it won, without its libraries.
+  std::string origin;   // Words for the source of `folder`.
+  GPUVET_FIELDS(module, origin, folder, hidden)
 };
 
 // Another interpreter that the user may be using without knowing it.
 struct OtherPython {
   enum class Role { installed, pip, kernel };
   Role role = Role::installed;
-  std::string name;  // Of a kernel; or the path of pip.
+  std::string name;  // Of a kernel; the path of pip; or words for `discovery`.
   std::string interpreter;
+  Discovery discovery = Discovery::none;
   bool exists = true;
   bool is_checked_one = false;
   std::vector<std::string> modules;  // The frameworks that it has.
-  GPUVET_FIELDS(role, name, interpreter, exists, is_checked_one, modules)
+  GPUVET_FIELDS(role, name, interpreter, discovery, exists, is_checked_one, modules)
 };
 constexpr std::string_view value_names(OtherPython::Role) { return "installed, pip, kernel"; }
 
@@ -39,7 +41,7 @@ struct Twins {
 };
 
 // A package that is installed while the module that it provides is gone.
-struct GuttedPackage {
+struct MissingModule {
   std::string module;
   DeletedLibrary example;
   GPUVET_FIELDS(module, example)
@@ -68,7 +70,7 @@ struct Surroundings {
   std::vector<std::string> in_working_folder;  // Files and folders named like a framework.
   std::vector<OtherPython> other_pythons;
   std::vector<Twins> twins;
-  std::vector<GuttedPackage> gutted;
+  std::vector<MissingModule> gutted;  // The name is released.
   std::vector<Leftovers> leftovers;
   std::vector<OrderEffect> order_effects;
   std::vector<Library> openmp_runtimes;  // Intel's and LLVM's, which refuse to share a process.

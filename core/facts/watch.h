@@ -37,8 +37,8 @@ struct JobGpu {
 
 // What `gpuvet watch` saw of a program and its children. See docs/watch.md.
 struct Watch {
-  JobVerdict verdict = JobVerdict::unknown;
-  std::string program;  // Without its arguments, which may hold secrets.
+  JobVerdict verdict = JobVerdict::unknown;  // No fact: the diagnosis sets it.
+  std::string program;                       // Without its arguments, which may hold secrets.
   std::int64_t pid = 0;
   std::optional<int> exit_status;  // Of a command that gpuvet started, unless a signal ended it.
   std::optional<int> signal;
@@ -52,8 +52,10 @@ struct Watch {
   std::map<std::string, double> throttled_seconds;  // By the name of a Throttle.
   std::string sampler_trouble;                      // Why the driver was not, or no longer, heard.
   std::vector<JobSample> timeline;
+  std::vector<std::int64_t> left_running;  // Processes that outlived the program.
   GPUVET_FIELDS(verdict, program, pid, exit_status, signal, seconds, processes, libraries_read,
-                ids_hidden, strangers, gpus, sources, throttled_seconds, sampler_trouble, timeline)
+                ids_hidden, strangers, gpus, sources, throttled_seconds, sampler_trouble, timeline,
+                left_running)
 };
 
 }  // namespace gpuvet

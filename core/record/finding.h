@@ -5,32 +5,45 @@
 #include <vector>
 
 #include "core/base/fields.h"
-#include "core/base/version.h"
 
 namespace gpuvet {
 
 GPUVET_ENUM(Severity, error, warning, note)
 
-// What a fix does to a search path, in a form that the model can try.
-struct PathChange {
-  // A folder goes into or out of LD_LIBRARY_PATH, or PATH on Windows.
-  enum class Kind { add_folder, drop_folder, add_dll_folder, preload, remove_file };
-  Kind kind = Kind::add_folder;
-  std::string path;
+// The parts of the stack, from the hardware up. A code's entry says `package` for one that lies in
+// the framework or the extension that it is about.
+GPUVET_ENUM(Layer, none, gpu, driver, cuda, python, framework, extension, package)
+
+// The command of `python` is a line for a Python program, and any other is for the user's shell.
+GPUVET_ENUM(RemedyKind, advice, install, uninstall, update_driver, path_change, command, python)
+
+// One step of a fix.
+struct RemedyStep {
+  RemedyKind kind = RemedyKind::advice;
+  std::string text;
+  std::optional<std::string> command;
+  bool alternative = false;  // It starts another way, which takes the place of the steps before.
+  GPUVET_FIELDS(kind, text, command, alternative)
+};
+
+// A finding that another one explains or hides.
+struct AdoptedFinding {
+  std::string id;
+  std::string summary;
+  GPUVET_FIELDS(id, summary)
 };
 
 struct Finding {
-  std::string id;  // Permanent, kebab-case, and listed in docs/findings.md.
+  std::string id;  // Permanent and kebab-case. Its entry is in catalog/entries.
   Severity severity = Severity::error;
   std::string summary;
   std::vector<std::string> evidence;  // Lines, such as "found: ..." and "needed: ...".
-  std::string fix;
-  std::vector<std::string> stops;  // What fails because of this, as Check names.
-  // These are not saved.
-  std::vector<PathChange> changes;
-  bool confirmed = false;               // A real step failed in the way that this predicts.
-  std::optional<Version> driver_floor;  // The oldest driver that mends this, where one does.
-  GPUVET_FIELDS(id, severity, summary, evidence, fix, stops)
+  std::string fix;                    // The remedy as lines of text.
+  std::vector<std::string> stops;     // What fails because of this, as Check names.
+  std::vector<RemedyStep> remedy;
+  std::optional<Layer> layer;  // Absent in a record of 0.1.0.
+  std::vector<AdoptedFinding> adopted;
+  GPUVET_FIELDS(id, severity, summary, evidence, fix, remedy, stops, layer, adopted)
 };
 
 // A finding's page under `explain`.

@@ -5,15 +5,7 @@
 #include <vector>
 
 #include "core/base/fields.h"
-#include "core/facts/framework.h"
-#include "core/facts/gpu_code.h"
-#include "core/facts/library.h"
-#include "core/facts/machine.h"
-#include "core/facts/measurement.h"
-#include "core/facts/outcome.h"
-#include "core/facts/python.h"
-#include "core/facts/surroundings.h"
-#include "core/facts/watch.h"
+#include "core/facts/facts.h"
 #include "core/record/comparison.h"
 #include "core/record/finding.h"
 
@@ -27,13 +19,26 @@ struct Verdict {
   GPUVET_FIELDS(status, summary)
 };
 
+inline Layer layer_of(const Framework& package) {
+  return package.is_extension() ? Layer::extension : Layer::framework;
+}
+
+// One line of a checklist.
+struct Step {
+  std::string name;
+  Outcome outcome = Outcome::skipped;
+  std::string detail;
+  GPUVET_FIELDS(name, outcome, detail)
+};
+
 // One part of the stack, such as "Driver" or "PyTorch", as reports list it.
 struct Check {
   std::string name;
   Outcome outcome = Outcome::skipped;
   std::string detail;
   std::vector<Step> steps;
-  GPUVET_FIELDS(name, outcome, detail, steps)
+  Layer layer = Layer::none;
+  GPUVET_FIELDS(name, outcome, detail, steps, layer)
 };
 
 // One line of `check --all`.
@@ -46,36 +51,28 @@ struct EnvironmentSummary {
   GPUVET_FIELDS(interpreter, found_by, kernels, frameworks, verdict)
 };
 
-// What every command yields, and every format is drawn from. See docs/record.md.
-struct Record {
+// What every command yields, and every format is drawn from: facts, and their diagnosis. See
+// docs/record.md.
+struct Record : Facts {
   int schema = 1;
   std::string gpuvet_version;
+  std::string diagnosed_by;  // The version that judged it again, under --rediagnose.
   std::string command;
   std::string created;  // UTC, ISO 8601.
   bool simulated = false;
   bool redacted = false;
-  bool interrupted = false;  // By Ctrl-C; it holds what was measured until then.
   Verdict verdict;
   std::vector<Check> checks;
   Findings findings;  // Errors first, and causes before what they explain.
-  std::vector<Measurement> measurements;
-  std::vector<Roof> roofs;
-  std::vector<GuideTiming> guide_timings;
   std::vector<Comparison> comparisons;
   std::optional<Compared> compared;
-  std::vector<Library> libraries;
-  std::vector<GpuCode> gpu_code;
-  std::optional<Machine> machine;
-  std::optional<PythonEnvironment> python;
-  std::vector<Framework> frameworks;
-  std::optional<Watch> watch;
-  Surroundings surroundings;
   std::vector<EnvironmentSummary> environments;
   std::vector<Explanation> explanations;
   GPUVET_FIELDS(schema, gpuvet_version, command, created, simulated, redacted, interrupted, verdict,
                 checks, findings, measurements, roofs, guide_timings, comparisons, compared,
                 libraries, gpu_code, machine, python, frameworks, watch, surroundings, environments,
-                explanations)
+                explanations, question, python_trouble, dependencies, trials, surveyed,
+                diagnosed_by)
 };
 
 }  // namespace gpuvet

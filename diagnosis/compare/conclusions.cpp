@@ -1,17 +1,16 @@
 #include "diagnosis/compare/conclusions.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <ranges>
+#include <tuple>
 
-#include "core/base/lists.h"
 #include "core/base/statistics.h"
-#include "core/base/text.h"
 #include "core/record/change_words.h"
 #include "diagnosis/compare/suspects.h"
-#include "diagnosis/rules/verdict.h"
+#include "diagnosis/verdict.h"
+#include "diagnosis/write_up/write_up.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -80,94 +79,90 @@ std::vector<Slowdown> slowdowns_in(const std::vector<JudgedRow>& rows, ChangeLog
   return slowdowns;
 }
 
-std::string loss_in_words(double change) { return signed_percent(change).substr(1); }
+std::string loss_of(double change) { return signed_percent(change).substr(1); }
 
 // "openblas is 15% slower", "12 rows of cublas and cudnn are 10% to 31% slower".
-std::string slowdown_in_words(const Slowdown& slowdown) {
+Words slowdown_in_words(const Slowdown& slowdown) {
   text::Strings backends;
   for (const Comparison* row : slowdown.rows) add_once(backends, row->backend);
-  const bool one = slowdown.rows.size() == 1;
-  std::string subject = text::join_with_and(backends);
-  subject = one ? fmt::format("{} ({})", subject, slowdown.rows.front()->title)
-                : fmt::format("{} rows of {}", slowdown.rows.size(), subject);
-  if (slowdown.fails) return subject + (one ? " fails" : " fail");
-  const std::string most = loss_in_words(slowdown.rows.front()->change);
-  const std::string least = loss_in_words(slowdown.rows.back()->change);
-  return fmt::format("{} {} {} slower", subject, one ? "is" : "are",
-                     least == most ? most : least + " to " + most);
+  const std::size_t count = slowdown.rows.size();
+  const Words rows =
+      count == 1
+          ? say("slowdown.one-row",
+                {{"backend", backends.front()}, {"title", slowdown.rows.front()->title}})
+          : say("slowdown.rows", {{"count", count}, {"backends", list_of(Joint::all, backends)}});
+  if (slowdown.fails) return say("slowdown.fails", {{"rows", rows}, {"count", count}});
+  const std::string most = loss_of(slowdown.rows.front()->change);
+  const std::string least = loss_of(slowdown.rows.back()->change);
+  return say(
+      "slowdown.slower",
+      {{"rows", rows},
+       {"count", count},
+       {"loss", least == most ? most : say("slowdown.range", {{"least", least}, {"most", most}})}});
 }
 
-std::string what_moved(const Slowdown& slowdown) {
-  const auto holds_for_most = [&](auto matches) {
+Words what_moved(const Slowdown& slowdown) {
+  const auto holds_for_most = [&](bool (*matches)(const Comparison*)) {
     return 2 * std::ranges::count_if(slowdown.rows, matches) > std::ssize(slowdown.rows);
   };
-  if (holds_for_most([](auto* row) { return !row->ratio_change; }))
-    return "the rate; no control kernel was timed beside it";
-  if (holds_for_most([](auto* row) { return row->moved == Moved::rate; }))
-    return "the rate, and the control kernel's with it: the whole device is slower";
-  if (holds_for_most([](auto* row) { return row->moved == Moved::ratio; }))
-    return "the ratio to the control kernel; a faster machine hid it in the rate";
-  return "the rate and its ratio to the control kernel: it is not just a slower machine";
+  if (holds_for_most([](const Comparison* row) { return !row->ratio_change; }))
+    return say("slowdown.no-control");
+  if (holds_for_most([](const Comparison* row) { return row->moved == Moved::rate; }))
+    return say("slowdown.rate");
+  if (holds_for_most([](const Comparison* row) { return row->moved == Moved::ratio; }))
+    return say("slowdown.ratio");
+  return say("slowdown.both");
 }
 
-std::vector<std::string> evidence_for(const Slowdown& slowdown) {
+Lines evidence_for(const Slowdown& slowdown) {
   const Comparison& worst = *slowdown.rows.front();
-  std::vector<std::string> lines;
-  lines.push_back(slowdown.fails ? "found: " + worst.reason : "moved: " + what_moved(slowdown));
+  Lines lines{slowdown.fails ? evidence::found(worst.reason) : what_moved(slowdown)};
   for (const Difference& suspect : slowdown.suspects) {
-    const bool first = &suspect == slowdown.suspects.data();
-    lines.push_back(fmt::format("{}: {}: {}{}", first ? "likely cause" : "or", suspect.name,
-                                change_in_words(suspect), first ? " (inferred)" : ""));
+    const std::string change = change_in_words(suspect);
+    lines.push_back(
+        &suspect == slowdown.suspects.data()
+            ? say("slowdown.likely", {{"name", suspect.name}, {"change", change}})
+            : say("slowdown.other-suspect", {{"name", suspect.name}, {"change", change}}));
   }
-  if (slowdown.suspects.empty()) lines.emplace_back("likely cause: nothing that the records hold");
-  if (worst.simulated)
-    lines.emplace_back("The GPU is simulated; these are no performance figures.");
+  if (slowdown.suspects.empty()) lines.push_back(say("slowdown.no-suspect"));
+  if (worst.simulated) lines.push_back(say("slowdown.simulated"));
   return lines;
 }
 
-Finding finding_for(const Slowdown& slowdown, CompareMode mode, const std::string& file) {
-  Finding finding{.id = "slower-than-before",
-                  .summary = slowdown_in_words(slowdown),
-                  .evidence = evidence_for(slowdown),
-                  .fix = slowdown.suspects.empty()
-                             ? "measure again while nothing else runs, and look at cooling and "
-                               "power settings if it stays"
-                             : "undo that change alone and measure again, to confirm it"};
-  if (mode == CompareMode::outliers) {
-    finding.id = "slower-than-peers";
-    finding.summary = fmt::format("in {}, {} {}", file, finding.summary,
-                                  slowdown.fails ? "unlike in the others" : "than in the others");
-  } else if (mode == CompareMode::trend) {
-    finding.summary = fmt::format("since {}, {}", file, finding.summary);
-  } else if (slowdown.fails) {
-    finding.summary += " now";
-  }
-  if (slowdown.fails) {
-    finding.id = "row-now-fails";
-    finding.fix = "run `gpuvet check` there, which looks for the cause";
-  }
-  return finding;
+Words summary_of(const Slowdown& slowdown, CompareMode mode, const std::string& file) {
+  const Words what = slowdown_in_words(slowdown);
+  if (mode == CompareMode::outliers)
+    return slowdown.fails ? say("slowdown.unlike-peers", {{"file", file}, {"what", what}})
+                          : say("slowdown.than-peers", {{"file", file}, {"what", what}});
+  if (mode == CompareMode::trend) return say("slowdown.since", {{"file", file}, {"what", what}});
+  return slowdown.fails ? say("slowdown.now", {{"what", what}}) : what;
 }
 
-void add_capped(Findings& findings, Findings more) {
+Claim error_for(const Slowdown& slowdown, CompareMode mode, const std::string& file) {
+  const Words summary = summary_of(slowdown, mode, file);
+  if (slowdown.fails)
+    return {Code::row_now_fails, summary, evidence_for(slowdown), say("row-now-fails.fix")};
+  return {mode == CompareMode::outliers ? Code::slower_than_peers : Code::slower_than_before,
+          summary, evidence_for(slowdown),
+          slowdown.suspects.empty() ? say("slowdown.fix-measure") : say("slowdown.fix-undo")};
+}
+
+void add_capped(Claims& claims, Claims more) {
   if (more.size() > most_findings) {
-    const std::size_t rest = more.size() - most_findings;
+    const std::size_t count = more.size() - most_findings;
     more.resize(most_findings);
-    more.back().evidence.push_back(
-        fmt::format("{} like this left out; the list of records marks them all.", rest));
+    more.back().evidence.push_back(say("slowdown.left-out", {{"count", count}}));
   }
-  append(findings, std::move(more));
+  add(claims, std::move(more));
 }
 
-Finding dip_finding(const Slowdown& dip, const std::string& file) {
-  return {.id = "slow-record",
-          .severity = Severity::warning,
-          .summary = fmt::format("in {} alone, {}", file, slowdown_in_words(dip)),
-          .evidence = evidence_for(dip),
-          .fix = "none, if it does not return: the next record is as fast as before"};
+Claim dip_in(const Slowdown& dip, const std::string& file) {
+  return {Code::slow_record,
+          say("slow-record.summary", {{"file", file}, {"what", slowdown_in_words(dip)}}),
+          evidence_for(dip), say("slow-record.fix")};
 }
 
-std::optional<Finding> doubt_finding(const std::vector<JudgedRow>& rows, double threshold) {
+std::optional<Claim> doubt_in(const std::vector<JudgedRow>& rows, double threshold) {
   std::map<std::string, std::size_t> reasons;
   std::vector<double> reaches;
   for (const auto& [row, baseline] : rows) {
@@ -179,103 +174,97 @@ std::optional<Finding> doubt_finding(const std::vector<JudgedRow>& rows, double 
     reaches.push_back(std::min(reach(row.range), reach(row.ratio_range)));
   }
   if (reaches.empty()) return std::nullopt;
-  Finding finding{.id = "comparison-inconclusive",
-                  .severity = Severity::note,
-                  .summary = fmt::format("the data cannot tell whether {} changed by {:g}%",
-                                         text::counted(reaches.size(), "row"), threshold * 100),
-                  .fix =
-                      "measure again while nothing else runs; or take several records before "
-                      "and after,\nand compare them all at once"};
-  for (const auto& [reason, count] : reasons) {
-    finding.evidence.push_back(fmt::format("{}: {}", text::counted(count, "row"), reason));
-  }
-  finding.evidence.push_back(fmt::format("A slowdown would show from about {}.",
-                                         loss_in_words(-std::max(threshold, median(reaches)))));
-  return finding;
+  Lines lines;
+  for (const auto& [reason, count] : reasons)
+    lines.push_back(say("comparison-inconclusive.reason", {{"count", count}, {"reason", reason}}));
+  lines.push_back(say("comparison-inconclusive.reach",
+                      {{"loss", loss_of(-std::max(threshold, median(reaches)))}}));
+  return Claim{
+      .code = Code::comparison_inconclusive,
+      .summary = say("comparison-inconclusive.summary",
+                     {{"count", reaches.size()}, {"percent", with_digits(threshold * 100)}}),
+      .evidence = lines,
+      .remedy = Remedy(say("comparison-inconclusive.fix"))
+                    .or_else(say("comparison-inconclusive.fix-several"))};
 }
 
-void add_remarks(const std::vector<Run>& runs, const JudgedRows& judged, Record& record) {
-  if (judged.rows.empty()) {
-    record.findings.push_back({.id = "nothing-compared",
-                               .severity = Severity::warning,
-                               .summary = "the records have no verified row in common",
-                               .fix = "run `gpuvet bench` with the same options each time"});
-  }
+Claims remarks_on(const std::vector<Run>& runs, const JudgedRows& judged, double threshold) {
+  Claims claims;
+  if (judged.rows.empty())
+    claims.push_back(
+        {Code::nothing_compared, say("nothing-compared.summary"), {}, say("nothing-compared.fix")});
   if (runs.size() == 2 && !runs[1].created.empty() && runs[1].created < runs[0].created) {
-    record.findings.push_back(
-        {.id = "records-out-of-order",
-         .severity = Severity::note,
-         .summary =
-             fmt::format("{} is taken as \"after\", but it is the older record", runs[1].file),
-         .fix = "name the earlier record first, unless this is meant"});
+    claims.push_back({Code::records_out_of_order,
+                      say("records-out-of-order.summary", {{"file", runs[1].file}}),
+                      {},
+                      say("records-out-of-order.fix")});
   }
-  if (auto doubt = doubt_finding(judged.rows, record.compared->threshold))
-    record.findings.push_back(std::move(*doubt));
+  add(claims, doubt_in(judged.rows, threshold));
+  return claims;
 }
 
-std::string calm_summary(const JudgedRows& judged, const Compared& compared) {
-  if (judged.rows.empty()) return "No row could be compared.";
-  text::Strings parts;
-  const auto add = [&](Change verdict, const std::string& words) {
-    if (const std::size_t rows = judged.count(verdict); rows > 0)
-      parts.push_back(text::counted(rows, "row") + (rows == 1 ? " is " : " are ") + words);
+Words calm_summary(const JudgedRows& judged, const Compared& compared) {
+  if (judged.rows.empty()) return say("compare-verdict.nothing");
+  const auto part = [&](Change verdict, const Words& state) {
+    const std::size_t count = judged.count(verdict);
+    return count > 0 ? say("compare-verdict.rows", {{"count", count}, {"state", state}}) : Words();
   };
-  add(Change::faster, "faster");
-  add(Change::same, fmt::format("the same within {:g}%", compared.threshold * 100));
-  add(Change::inconclusive, "inconclusive");
-  return fmt::format("No {} is shown to be slower: {}.",
-                     compared.mode == CompareMode::outliers ? "record" : "row",
-                     text::join_with_and(parts));
+  const Words rows = list_of(
+      Joint::all,
+      Lines{part(Change::faster, say("compare-verdict.faster")),
+            part(Change::same,
+                 say("compare-verdict.same", {{"percent", with_digits(compared.threshold * 100)}})),
+            part(Change::inconclusive, say("compare-verdict.inconclusive"))});
+  return compared.mode == CompareMode::outliers ? say("compare-verdict.no-record", {{"rows", rows}})
+                                                : say("compare-verdict.no-row", {{"rows", rows}});
 }
 
-// `first` is the slowdown of the first error.
-Verdict regression_verdict(const Record& record, const Slowdown& first) {
-  Verdict verdict = broken_verdict(record.findings).value_or(Verdict{});
-  if (verdict.summary.starts_with("in ") || verdict.summary.starts_with("since ")) {
-    verdict.summary[0] = static_cast<char>(verdict.summary[0] - 'a' + 'A');
-  }
-  if (first.suspects.empty()) return verdict;
-  const Difference& cause = first.suspects.front();
-  verdict.summary += fmt::format(
-      " The likely cause is {}{}.",
-      cause.kind == DifferenceKind::library ? "another library: " : "a change of ", cause.name);
-  return verdict;
+Words likely_cause(const Slowdown& slowdown) {
+  if (slowdown.suspects.empty()) return {};
+  const Difference& cause = slowdown.suspects.front();
+  return cause.kind == DifferenceKind::library
+             ? say("compare-verdict.library", {{"name", cause.name}})
+             : say("compare-verdict.change", {{"name", cause.name}});
 }
 
 }  // namespace
 
 void draw_conclusions(const std::vector<Run>& runs, const JudgedRows& judged, Record& record) {
   Compared& compared = *record.compared;
-  const bool is_series = compared.mode != CompareMode::outliers;
   ChangeLog log(runs);
   const auto slowdowns = slowdowns_in(judged.rows, log);
   const auto dips = slowdowns_in(judged.dips, log);
-  for (int later = 1; is_series && later < std::ssize(runs); ++later) {
+  for (int later = 1; compared.mode != CompareMode::outliers && later < std::ssize(runs); ++later) {
     log.leading_to(later, later - 1);
   }
   compared.differences = log.differences();
 
-  Findings errors;
-  for (const Slowdown& one : slowdowns) {
-    errors.push_back(finding_for(one, compared.mode, runs[one.record].file));
-  }
-  add_capped(record.findings, std::move(errors));
-  Findings warnings;
-  for (const Slowdown& dip : dips) warnings.push_back(dip_finding(dip, runs[dip.record].file));
-  add_capped(record.findings, std::move(warnings));
-  add_remarks(runs, judged, record);
+  Claims errors;
+  for (const Slowdown& one : slowdowns)
+    errors.push_back(error_for(one, compared.mode, runs[one.record].file));
+  Claims warnings;
+  for (const Slowdown& dip : dips) warnings.push_back(dip_in(dip, runs[dip.record].file));
+  Claims claims;
+  add_capped(claims, std::move(errors));
+  add_capped(claims, std::move(warnings));
+  add(claims, remarks_on(runs, judged, compared.threshold));
+  // Each is of other rows, and no run is there to confirm one, so all stand as they are.
+  Causes causes;
+  for (const Claim& claim : claims) causes.push_back({claim, claim.stated_severity()});
 
-  if (!slowdowns.empty()) {
-    record.verdict = regression_verdict(record, slowdowns.front());
-    return;
-  }
   // Without a regression, the latest record's status stands, but its errors are not this one's.
   const bool stands = !judged.rows.empty() && runs.back().status != VerdictStatus::broken;
-  record.verdict = {stands ? runs.back().status : VerdictStatus::unknown,
-                    calm_summary(judged, compared)};
-  if (!dips.empty())
-    record.verdict.summary +=
-        fmt::format(" There was a dip in {}.", runs[dips.front().record].file);
+  const Conclusion verdict = broken_by(causes).value_or(Conclusion{
+      stands ? runs.back().status : VerdictStatus::unknown, calm_summary(judged, compared)});
+  Words remark = dips.empty()
+                     ? Words()
+                     : say("compare-verdict.dip", {{"file", runs[dips.front().record].file}});
+  if (!slowdowns.empty()) remark = likely_cause(slowdowns.front());
+
+  const Language& language = english();
+  for (const Cause& cause : causes) record.findings.push_back(finding_of(cause, language));
+  record.verdict = {verdict.status,
+                    language.render(list_of(Joint::sentences, Lines{verdict.summary, remark}))};
 }
 
 }  // namespace gpuvet::compare

@@ -63,9 +63,9 @@ struct FrameworkReport {
 
 class FrameworkBench {
  public:
-  FrameworkBench(const std::string& module, const BenchChoices& choices, const Record& record)
+  FrameworkBench(const std::string& module, const BenchChoices& choices, const Facts& facts)
       : choices_(choices),
-        record_(record),
+        facts_(facts),
         request_{module, choices.preset.starts_with(module) ? choices.preset : "", choices.threads,
                  std::min(choices.seconds.value_or(framework_row_seconds), 1.0)} {
     for (const Workload workload : {Workload::gemm, Workload::conv}) {
@@ -87,7 +87,7 @@ class FrameworkBench {
       variables[name] = std::to_string(choices_.threads);
     }
     const WorkerRun run =
-        run_worker({.arguments = worker_arguments(record_.python->interpreter),
+        run_worker({.arguments = worker_arguments(facts_.python->interpreter),
                     .variables = variables,
                     .input = framework_bench_script(json::encode(request_)),
                     .timeout_seconds = timeout_seconds.value_or(framework_timeout_seconds +
@@ -135,14 +135,14 @@ class FrameworkBench {
                other.label == row.label && other.dtype == row.dtype &&
                other.variant == row.variant && other.shape == shape;
       };
-      if (std::ranges::any_of(record_.measurements, is_it)) return *step;
+      if (std::ranges::any_of(facts_.measurements, is_it)) return *step;
     }
     return task;
   }
 
   void add_cases(const Suite& suite, const Gpu* gpu) {
     const Device device = gpu == nullptr ? Device::cpu : Device::gpu;
-    Measurement base = row_on(device, gpu, *record_.machine);
+    Measurement base = row_on(device, gpu, *facts_.machine);
     base.backend = request_.module;
     if (gpu == nullptr) base.threads = choices_.threads;
     // The last backend on a device is its vendor's library.
@@ -171,14 +171,14 @@ class FrameworkBench {
       return "frameworks are measured in f32, and on a GPU in f16";
     }
     const Work work = suite.work_of(task);
-    const Memory& memory = record_.machine->memory;
+    const Memory& memory = facts_.machine->memory;
     // A framework makes a new result before it frees the last.
     if (memory.total_bytes != 0 && 2 * work.bytes > memory.available_bytes) {
       return fmt::format("a framework needs {} for this, and {} is available",
                          text::bytes(2 * work.bytes), text::bytes(memory.available_bytes));
     }
-    const Roof* roof = find_by(record_.roofs, &Roof::device_index, base.device_index);
-    const bool has_watchdog = base.device == Device::gpu && record_.machine->os == Os::windows;
+    const Roof* roof = find_by(facts_.roofs, &Roof::device_index, base.device_index);
+    const bool has_watchdog = base.device == Device::gpu && facts_.machine->os == Os::windows;
     if (has_watchdog && roof != nullptr && roof->fma_gflops &&
         work.flops / 1e9 / *roof->fma_gflops > max_seconds_at_roof) {
       return "in one launch, this would come near the 2 s after which Windows resets a GPU; give a "
@@ -214,13 +214,13 @@ class FrameworkBench {
     row.stopped = StopReason::time_up;
     const Task& task = request_.cases[*current_].task;
     settle_rate(row, task);
-    if (const Roof* roof = find_by(record_.roofs, &Roof::device_index, row.device_index)) {
+    if (const Roof* roof = find_by(facts_.roofs, &Roof::device_index, row.device_index)) {
       add_expectation(row, suite_of(task.workload).work_of(task), *roof);
     }
   }
 
   const BenchChoices& choices_;
-  const Record& record_;
+  const Facts& facts_;
   FrameworkRequest request_;
   double max_flops_ = 0;
   std::optional<std::size_t> current_;
@@ -229,13 +229,13 @@ class FrameworkBench {
 }  // namespace
 
 void run_framework_benchmarks(const BenchChoices& choices, const text::Strings& installed,
-                              std::optional<double> timeout_seconds, Record& record) {
+                              std::optional<double> timeout_seconds, Facts& facts) {
   for (const auto& [module, title] : framework_backends) {
     const bool is_named = has(choices.backends, module);
     if (!is_named &&
         (!choices.backends.empty() || !choices.with_frameworks || !has(installed, module)))
       continue;
-    FrameworkBench bench(module, choices, record);
+    FrameworkBench bench(module, choices, facts);
     if (!has(installed, module)) {
       bench.skip_all(
           fmt::format("{} is not installed here; name its environment with --python", title));
@@ -246,11 +246,11 @@ void run_framework_benchmarks(const BenchChoices& choices, const text::Strings& 
     }
     append(bench.rows, bench.skips);
     drop_repeated_skips(bench.rows);
-    append(record.measurements, bench.rows);
+    append(facts.measurements, bench.rows);
     const Preset* preset = find_by(presets, &Preset::name, choices.preset);
     if (preset != nullptr && preset->module == module) {
-      record.guide_timings = guide_timings(*preset, choices.shape->m, bench.guide_seconds,
-                                           bench.absence, record.measurements);
+      facts.guide_timings = guide_timings(*preset, choices.shape->m, bench.guide_seconds,
+                                          bench.absence, facts.measurements);
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record/record.h"
+#include "core/facts/facts.h"
 #include "harness/bench/planning/choices.h"
 
 namespace gpuvet {
@@ -8,6 +8,6 @@ namespace gpuvet {
 // Runs the GEMMs and forward convolutions through PyTorch and Paddle, at the sizes of the record's
 // rows, and adds their rows and a preset's timings. `installed` has the environment's modules.
 void run_framework_benchmarks(const BenchChoices& choices, const text::Strings& installed,
-                              std::optional<double> timeout_seconds, Record& record);
+                              std::optional<double> timeout_seconds, Facts& facts);
 
 }  // namespace gpuvet

@@ -47,10 +47,10 @@ class Runner {
     }
   }
 
-  void finish(Record& record) {
+  void finish(Facts& facts) {
     for (const JobRun& job : jobs_) {
       if (!job.job.without_variable.empty()) {
-        add_trial(job, record.measurements);
+        add_trial(job, facts.measurements);
         continue;
       }
       std::vector<Measurement> rows = job.rows;
@@ -58,16 +58,16 @@ class Runner {
         set_against_roof(rows[index], job.job.request.tasks[index]);
       }
       drop_repeated_skips(rows);
-      append(record.measurements, std::move(rows));
+      append(facts.measurements, std::move(rows));
     }
     for (const RoofRun& roof : roofs_) {
-      if (roof.best.fma_gflops || !is_interrupted()) record.roofs.push_back(roof.best);
+      if (roof.best.fma_gflops || !is_interrupted()) facts.roofs.push_back(roof.best);
       const auto says_as_much = [&](const Measurement& row) {
         return row.backend == builtin_backend && row.device_index == roof.best.device_index &&
                is_failure(row.outcome);
       };
-      if (roof.fault && std::ranges::none_of(record.measurements, says_as_much))
-        record.measurements.push_back(*roof.fault);
+      if (roof.fault && std::ranges::none_of(facts.measurements, says_as_much))
+        facts.measurements.push_back(*roof.fault);
     }
   }
 
@@ -166,10 +166,10 @@ class Runner {
 
 }  // namespace
 
-void run_benchmark(const BenchPlan& plan, Record& record) {
+void run_benchmark(const BenchPlan& plan, Facts& facts) {
   Runner runner(plan);
   runner.run();
-  runner.finish(record);
+  runner.finish(facts);
 }
 
 }  // namespace gpuvet

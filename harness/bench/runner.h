@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/record/record.h"
+#include "core/facts/facts.h"
 #include "harness/bench/planning/bench_plan.h"
 
 namespace gpuvet {
 
 // Visits every job once in each round, each time in a new worker, and adds the rows and the roofs
-// to the record. After Ctrl-C it adds those that it has.
-void run_benchmark(const BenchPlan& plan, Record& record);
+// to the facts. After Ctrl-C it adds those that it has.
+void run_benchmark(const BenchPlan& plan, Facts& facts);
 
 }  // namespace gpuvet

@@ -166,12 +166,15 @@ CLI::App* add_report(CLI::App& app, Options& options) {
   report->add_option("FILE", options.file, "A record in JSON or HTML, or - for stdin")
       ->required()
       ->type_name("");
+  report->add_flag("--rediagnose", options.rediagnose,
+                   "Judge its facts again, by this version's rules");
   add_output(*report, options);
   return report;
 }
 
 bool takes_next_word(const std::string& word) {
-  const text::Strings switches{"--static", "--all", "--no-redact", "--help", "--version"};
+  const text::Strings switches{"--static",    "--all",  "--rediagnose",
+                               "--no-redact", "--help", "--version"};
   if (!word.starts_with("--")) return word == "-o";
   return !text::contains(word, "=") && !has(switches, word);
 }

@@ -52,6 +52,7 @@ struct Options {
   text::Strings imports;
   bool is_static = false;
   bool all = false;
+  bool rediagnose = false;
   std::optional<std::string> expect;
   std::optional<std::string> gpu;
   std::optional<std::string> driver;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "diagnosis/rules/diagnosis.h"
+#include "diagnosis/write_up/write_up.h"
 #include "harness/bench/framework_benchmarks.h"
 #include "harness/bench/measurement_rows.h"
 #include "harness/bench/runner.h"
@@ -14,40 +14,40 @@
 namespace gpuvet {
 namespace {
 
-BenchLibraries bench_libraries(const Record& record) {
+BenchLibraries bench_libraries(const Facts& facts) {
   // A toolkit that is newer than the driver has a finding of its own.
-  std::vector<Library> usable = record.libraries;
-  const auto& runs = record.machine->driver.cuda.answer.cuda_version;
+  std::vector<Library> usable = facts.libraries;
+  const auto& runs = facts.machine->driver.cuda.answer.cuda_version;
   std::erase_if(usable, [&](const Library& library) {
     return runs && library.version && library.version->major() > runs->major();
   });
   BenchLibraries libraries{{"cublas", paths_of(usable, "cublas")}};
   for (const char* family : {"dnnl", "openblas", "cudnn"}) {
-    libraries[family] = paths_of(record.libraries, family);
+    libraries[family] = paths_of(facts.libraries, family);
   }
   return libraries;
 }
 
 void measure(const BenchChoices& choices, BenchLength length, const text::Strings& frameworks,
-             const Options& options, Record& record) {
-  run_benchmark(plan_benchmark(choices, *record.machine, bench_libraries(record), length,
+             const Options& options, Facts& facts) {
+  run_benchmark(plan_benchmark(choices, *facts.machine, bench_libraries(facts), length,
                                options.timeout_seconds),
-                record);
-  run_framework_benchmarks(choices, frameworks, options.timeout_seconds, record);
-  add_speedups(record.measurements);
-  record.interrupted = is_interrupted();
+                facts);
+  run_framework_benchmarks(choices, frameworks, options.timeout_seconds, facts);
+  add_speedups(facts.measurements);
+  facts.interrupted = is_interrupted();
 }
 
 }  // namespace
 
-void add_quick_benchmark(const Options& options, Record& record) {
-  BenchChoices choices = *read_bench_choices({.workloads = {"gemm"}}, *record.machine);
+void add_quick_benchmark(const Options& options, Facts& facts) {
+  BenchChoices choices = *read_bench_choices({.workloads = {"gemm"}}, *facts.machine);
   choices.breadth = Breadth::headline;
-  measure(choices, BenchLength::quick, {}, options, record);
+  measure(choices, BenchLength::quick, {}, options, facts);
 }
 
 Result<Record> run_bench(const Host& host, const Options& options) {
-  auto record = start_record(host, "bench", options);
+  auto record = start_record(host, Inquiry::bench, options);
   if (!record) return record;
   // A slip is refused before the driver is started, which can take long. Only --device needs it.
   BenchOptions any_device = options.bench;
@@ -56,7 +56,7 @@ Result<Record> run_bench(const Host& host, const Options& options) {
     return early.error();
   // The environment only supplies libraries here, and the system's serve where it cannot be read.
   (void)add_active_python(host, *record);
-  survey_files(host, {}, *record);
+  survey_files(host, *record);
   text::Strings installed;
   for (const Framework& framework : std::exchange(record->frameworks, {}))
     installed.push_back(framework.module);
@@ -66,7 +66,7 @@ Result<Record> run_bench(const Host& host, const Options& options) {
   choices->with_frameworks = options.python.has_value();
   catch_interrupt();
   measure(*choices, BenchLength::full, installed, options, *record);
-  diagnose(*record, {});
+  write_up(*record);
   return record;
 }
 

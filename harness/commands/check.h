@@ -4,20 +4,13 @@
 #include "core/record/record.h"
 #include "harness/cli/options.h"
 #include "platform/host.h"
-#include "probes/machine/assumptions.h"
 
 namespace gpuvet {
 
-// The options of `check`, checked.
-struct CheckChoices {
-  text::Strings modules;
-  Assumptions assumed;
-};
+// A record with the question of `check`, from its options.
+Result<Record> start_check(const Host& host, Inquiry inquiry, const Options& options);
 
-Result<CheckChoices> read_check_choices(const Options& options);
-
-// Finishes a record from start_record. Without an environment, it takes the active one.
-Result<Record> check_environment(const Host& host, const Options& options,
-                                 const CheckChoices& choices, Record record);
+// Adds to the facts of start_check. Without an environment, it takes the active one.
+Status gather_for_check(const Host& host, const Options& options, Facts& facts);
 
 }  // namespace gpuvet

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
-#include "diagnosis/rules/survey_of_all.h"
+#include "diagnosis/write_up/write_up.h"
 #include "harness/cli/progress.h"
 #include "harness/commands/check.h"
 #include "harness/commands/commands.h"
@@ -12,46 +12,51 @@
 namespace gpuvet {
 namespace {
 
-std::vector<EnvironmentSummary> list_environments(const Host& host, const Machine& machine) {
-  std::vector<EnvironmentSummary> all;
+std::vector<SurveyedEnvironment> list_environments(const Host& host, const Machine& machine) {
+  std::vector<SurveyedEnvironment> all;
   text::Strings prefixes;
   for (const Interpreter& interpreter : all_interpreters(host, machine)) {
-    all.push_back({.interpreter = interpreter.path, .found_by = interpreter.found_by});
+    all.push_back({.interpreter = interpreter.path, .discovery = interpreter.discovery});
     if (const auto python = read_layout(host, interpreter)) add_once(prefixes, python->prefix);
   }
   for (const JupyterKernel& kernel : jupyter_kernels(host, prefixes)) {
-    auto known = std::ranges::find_if(all, [&](const EnvironmentSummary& one) {
+    auto known = std::ranges::find_if(all, [&](const SurveyedEnvironment& one) {
       return same_environment(host, one.interpreter, kernel.interpreter);
     });
     if (known == all.end())
-      known = all.insert(all.end(), {.interpreter = kernel.interpreter, .found_by = "Jupyter"});
+      known = all.insert(all.end(),
+                         {.interpreter = kernel.interpreter, .discovery = Discovery::jupyter});
     add_once(known->kernels, kernel.name);
   }
   return all;
+}
+
+void survey(const Host& host, const Options& options, const Facts& all,
+            SurveyedEnvironment& environment) {
+  Facts facts{.question = all.question, .machine = all.machine};
+  facts.question.inquiry = Inquiry::check;
+  Status status = add_named_python(host, environment.interpreter, facts);
+  if (status) status = gather_for_check(host, options, facts);
+  if (!status) {
+    environment.trouble = status.error().message;
+    return;
+  }
+  environment.python = std::move(facts.python);
+  environment.trials = std::move(facts.trials);
+  environment.survey = survey_in(std::move(facts), all);
 }
 
 }  // namespace
 
 Result<Record> run_check_all(const Host& host, const Options& options) {
   if (options.python) return Error{"--all looks at every Python, so it does not take --python"};
-  const auto choices = read_check_choices(options);
-  if (!choices) return choices.error();
-  auto record = start_record(host, "check", options);
+  auto record = start_check(host, Inquiry::check_all, options);
   if (!record) return record;
   const Progress progress("Reading every environment");
-  const Record machine_only = *record;
-  record->environments = list_environments(host, *record->machine);
-  Options each = options;
-  each.is_static = true;
-  const auto check = [&](const std::string& interpreter) -> Result<Record> {
-    Record one = machine_only;
-    if (const Status read = add_named_python(host, interpreter, one); !read) return read.error();
-    return check_environment(host, each, *choices, std::move(one));
-  };
-  for (EnvironmentSummary& environment : record->environments) {
-    summarise_environment(check(environment.interpreter), environment, *record);
-  }
-  conclude_survey(*record);
+  record->surveyed = list_environments(host, *record->machine);
+  for (SurveyedEnvironment& environment : record->surveyed)
+    survey(host, options, *record, environment);
+  write_up(*record);
   return record;
 }
 

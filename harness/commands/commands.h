@@ -13,6 +13,7 @@ Result<Record> run_check_all(const Host& host, const Options& options);
 Result<Record> run_explain(const Options& options);
 Result<Record> run_deps(const Host& host, const Options& options);
 Result<Record> run_bench(const Host& host, const Options& options);
+Result<Record> run_report(const Host& host, const Options& options);
 Result<Record> run_compare(const Host& host, const Options& options);
 
 }  // namespace gpuvet

@@ -1,4 +1,6 @@
-#include "diagnosis/rules/dependencies.h"
+#include <utility>
+
+#include "diagnosis/write_up/write_up.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
 #include "probes/loader/dependencies.h"
@@ -8,7 +10,7 @@
 namespace gpuvet {
 
 Result<Record> run_deps(const Host& host, const Options& options) {
-  auto record = start_record(host, "deps", options);
+  auto record = start_record(host, Inquiry::deps, options);
   if (!record) return record;
   if (!record->python && is_windows_binary({host, *record->machine, nullptr}, options.file))
     record->python = windows_python_around(host, options.file);
@@ -16,10 +18,12 @@ Result<Record> run_deps(const Host& host, const Options& options) {
   if (host.os() == Os::windows && text::lower(options.file).ends_with(".pyd"))
     (void)add_active_python(host, *record);
   const Site site(host, *record->machine, record->python ? &*record->python : nullptr);
-  const auto prediction = predict_dependencies(site, options.file);
+  auto prediction = predict_dependencies(site, options.file);
   if (!prediction) return prediction.error();
   record->gpu_code = gpu_code_of(host, prediction->libraries);
-  diagnose_dependencies(*record, *prediction);
+  record->libraries = std::exchange(prediction->libraries, {});
+  record->dependencies = *std::move(prediction);
+  write_up(*record);
   return record;
 }
 

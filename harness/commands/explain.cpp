@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
-#include "core/base/table.h"
-#include "embedded/findings_page.h"
+#include "diagnosis/write_up/write_up.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
 #include "platform/console.h"
@@ -13,44 +12,6 @@ namespace gpuvet {
 namespace {
 
 constexpr std::size_t max_message_bytes = std::size_t{1} << 20;
-
-std::string without_markup(const std::string& cell) {
-  std::string plain;
-  for (const auto& piece : text::split(cell, "[")) {
-    const auto link = piece.find("](");
-    const auto end = piece.find(')', link);
-    if (end == std::string::npos) {
-      plain += (plain.empty() ? "" : "[") + piece;
-    } else {
-      plain += fmt::format("{} (docs/{}){}", piece.substr(0, link),
-                           piece.substr(link + 2, end - link - 2), piece.substr(end + 1));
-    }
-  }
-  return text::replace_all(plain, "**", "");
-}
-
-// docs/findings.md is the one source. A row of four cells is a finding; a row of two is an error
-// message and the findings that it can mean.
-std::vector<Explanation> read_pages() {
-  std::vector<Explanation> pages;
-  const auto rows = table_rows(embedded::findings_page);
-  for (const auto& row : rows) {
-    if (row.size() != 6 || !row[1].starts_with('`')) continue;
-    pages.push_back({.id = std::string(text::trim(row[1], "`")),
-                     .severity = row[2],
-                     .meaning = without_markup(row[3]),
-                     .remedy = without_markup(row[4])});
-  }
-  for (const auto& row : rows) {
-    if (row.size() != 4 || !row[1].starts_with('"')) continue;
-    for (const auto& id : text::split(row[2], ",")) {
-      if (Explanation* page = find_by(pages, &Explanation::id, text::trim(id, " `"))) {
-        page->messages.emplace_back(text::trim(row[1], "\""));
-      }
-    }
-  }
-  return pages;
-}
 
 // A terminal may have wrapped the message, and PowerShell may have saved it as UTF-16.
 std::string comparable(std::string text) {
@@ -76,7 +37,8 @@ std::size_t match_length(const Explanation& page, const std::string& message) {
 
 Result<Record> run_explain(const Options& options) {
   Record record = blank_record("explain");
-  auto& pages = record.explanations = read_pages();
+  auto& pages = record.explanations;
+  for (const CodeEntry& entry : code_entries()) pages.push_back(explanation_of(entry, english()));
   std::string asked = text::join(options.topic, " ");
   if (asked == "-") {
     asked = read_standard_input(max_message_bytes + 1);

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <functional>
-
-#include "core/record/record.h"
+#include "core/facts/facts.h"
 #include "platform/host.h"
 
 namespace gpuvet {
 
-// Judges a copy of the record from files alone, on the given host.
-using StaticJudge = std::function<Findings(const Host&, Record)>;
-
-// Tries each fix that changes a path in the model, and says in its finding how that went.
-void try_path_changes(const Host& host, Record& record, const StaticJudge& judge);
+// Tries each fix that changes the search for libraries in the model, and adds what files would
+// show then to the facts.
+void add_trials(const Host& host, Facts& facts);
 
 }  // namespace gpuvet

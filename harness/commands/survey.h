@@ -12,18 +12,19 @@ namespace gpuvet {
 Record blank_record(const std::string& command);
 
 // A record with its heading, the machine and, where --python names one, the environment.
-Result<Record> start_record(const Host& host, const std::string& command, const Options& options);
+Result<Record> start_record(const Host& host, Inquiry inquiry, const Options& options);
 
 // Reads the environment of an interpreter or a folder.
-Status add_named_python(const Host& host, const std::string& name, Record& record);
+Status add_named_python(const Host& host, const std::string& name, Facts& facts);
 
 // Reads the active environment, unless the record has one. No Python at all is no error.
-Status add_active_python(const Host& host, Record& record);
+Status add_active_python(const Host& host, Facts& facts);
 
-// Adds what files show of the driver, the frameworks in `imports` and the libraries in reach.
-void survey_files(const Host& host, const text::Strings& imports, Record& record);
+// Sets what files show of the driver, the frameworks and the libraries in reach. What the facts
+// assume of the GPU and the driver stays.
+void survey_files(const Host& host, Facts& facts);
 
 // Starts the driver, in workers.
-void survey_driver(const Options& options, Record& record);
+void survey_driver(const Options& options, Facts& facts);
 
 }  // namespace gpuvet

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "core/base/path.h"
-#include "diagnosis/rules/job.h"
+#include "diagnosis/write_up/write_up.h"
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
 #include "harness/commands/survey.h"
@@ -51,7 +51,7 @@ std::optional<Error> misuse(const WatchOptions& options) {
 }
 
 void note_driver(const GpuFeed::State& state, Record& record) {
-  record.simulated = state.simulated;
+  record.machine->driver.nvml.answer.simulated = state.simulated;
   record.watch->sampler_trouble = state.trouble;
   for (const auto& [index, name, memory_bytes] : state.gpus) {
     record.machine->driver.nvml.answer.gpus.push_back(
@@ -61,7 +61,8 @@ void note_driver(const GpuFeed::State& state, Record& record) {
 
 void list_libraries(const Site& site, const std::set<std::string>& files, Record& record) {
   for (const std::string& file : files) {
-    Library library{.name = path::filename(file), .path = file, .found_by = "loaded by the job"};
+    Library library{
+        .name = path::filename(file), .path = file, .search = {SearchStep::watched_job}};
     identify(site, library);
     record.libraries.push_back(std::move(library));
   }
@@ -91,7 +92,7 @@ std::string hint_for(const Host& host, const std::string& word) {
 Result<Record> observe(const Host& host, const Options& options, Job& job) {
   const HostClock clock;
   const JobUsage before = options.watch.pid ? job.usage() : JobUsage{};
-  auto record = start_record(host, "watch", options);
+  auto record = start_record(host, Inquiry::watch, options);
   if (!record) return record;
   Machine& machine = *record->machine;
   const Site site(host, machine, nullptr);
@@ -122,7 +123,8 @@ Result<Record> observe(const Host& host, const Options& options, Job& job) {
     watch.sampler_trouble = "NVML, which comes with the driver, was not found";
   }
   list_libraries(site, recorder.libraries(), *record);
-  judge_job(*record, enum_named<Device>(options.expect.value_or("")), outliving(job));
+  for (const ProcessId id : outliving(job)) watch.left_running.push_back(id);
+  write_up(*record);
   return record;
 }
 

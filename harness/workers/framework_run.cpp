@@ -28,11 +28,11 @@ struct JobNumber {
 void conclude(FrameworkRun& run, const WorkerRun& worker) {
   run.worker = worker;
   if (run.steps.empty()) {
-    run.steps.push_back({"import", Outcome::unknown});
+    run.steps.push_back({StepKind::import, Outcome::unknown});
     // It never reached the framework, so the framework is not to blame.
     if (worker.outcome == Outcome::crashed) run.worker.outcome = Outcome::unknown;
   }
-  if (Step& last = run.steps.back(); last.outcome == Outcome::unknown) {
+  if (RunStep& last = run.steps.back(); last.outcome == Outcome::unknown) {
     last.outcome = run.worker.outcome;
     last.detail = "Python " + worker.ending;
   }
@@ -40,9 +40,9 @@ void conclude(FrameworkRun& run, const WorkerRun& worker) {
 
 class Runner {
  public:
-  Runner(const Record& record, double timeout_seconds)
-      : record_(record), timeout_seconds_(timeout_seconds) {
-    if (const Driver& driver = record.machine->driver; driver.works()) {
+  Runner(const Facts& facts, double timeout_seconds)
+      : facts_(facts), timeout_seconds_(timeout_seconds) {
+    if (const Driver& driver = facts.machine->driver; driver.works()) {
       capability_ = Architecture::of(driver.cuda.answer.gpus.front().compute_capability).number;
     }
   }
@@ -68,11 +68,11 @@ class Runner {
   }
 
  private:
-  const std::vector<Gpu>& offered() const { return record_.machine->driver.cuda.answer.gpus; }
+  const std::vector<Gpu>& offered() const { return facts_.machine->driver.cuda.answer.gpus; }
 
   // The run of the PyTorch on whose tensors `framework` computes.
   const FrameworkRun* torch_under(const Framework& framework) const {
-    const Framework* torch = find_by(record_.frameworks, &Framework::module, "torch");
+    const Framework* torch = find_by(facts_.frameworks, &Framework::module, "torch");
     const bool uses_it = has(framework.needs, "torch") || framework.module == "triton";
     return torch != nullptr && uses_it ? &torch->run : nullptr;
   }
@@ -122,8 +122,8 @@ class Runner {
     };
     VariableChanges variables = framework_variables(scratch.path());
     if (gpus.size() < offered().size())
-      variables[visible_devices_variable] = visible_devices_for(*record_.machine, gpus);
-    const WorkerRun worker = run_worker({.arguments = worker_arguments(record_.python->interpreter),
+      variables[visible_devices_variable] = visible_devices_for(*facts_.machine, gpus);
+    const WorkerRun worker = run_worker({.arguments = worker_arguments(facts_.python->interpreter),
                                          .variables = variables,
                                          .input = worker_script(request),
                                          .timeout_seconds = timeout_seconds_,
@@ -134,13 +134,13 @@ class Runner {
     return current;
   }
 
-  const Record& record_;
+  const Facts& facts_;
   double timeout_seconds_;
   int capability_ = 0;
 };
 
-bool can_be_tried(const Record& record, const Framework& framework) {
-  const Framework* torch = find_by(record.frameworks, &Framework::module, "torch");
+bool can_be_tried(const Facts& facts, const Framework& framework) {
+  const Framework* torch = find_by(facts.frameworks, &Framework::module, "torch");
   // One with no file in sight is tried too: it may be built in, or come from an import hook.
   return !has(framework.needs, "torch") || (torch != nullptr && torch->run.imported());
 }
@@ -158,13 +158,13 @@ void settle_unlocated(Framework& framework) {
 
 }  // namespace
 
-void run_frameworks(Record& record, bool in_order, double timeout_seconds) {
-  if (record.frameworks.empty()) return;
-  const Runner runner(record, timeout_seconds);
+void run_frameworks(Facts& facts, bool in_order, double timeout_seconds) {
+  if (facts.frameworks.empty()) return;
+  const Runner runner(facts, timeout_seconds);
   text::Strings imported;
   std::vector<Framework*> extensions;
-  for (Framework& framework : record.frameworks) {
-    if (!can_be_tried(record, framework)) continue;
+  for (Framework& framework : facts.frameworks) {
+    if (!can_be_tried(facts, framework)) continue;
     if (!in_order && has(framework.needs, "torch")) {
       extensions.push_back(&framework);
       continue;

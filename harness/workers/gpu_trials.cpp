@@ -3,32 +3,35 @@
 #include <algorithm>
 #include <optional>
 
+#include "catalog/failure.h"
 #include "core/base/lists.h"
-#include "diagnosis/rules/framework_run.h"
 #include "probes/packages/frameworks.h"
 
 namespace gpuvet {
 namespace {
 
 void enter_result(const FrameworkRun& run, GpuTrial& trial) {
-  if (const Step* step = run.failed_step()) {
+  if (const RunStep* step = run.failed_step()) {
     trial.outcome = step->outcome;
-    trial.detail = step->name + ": " + step->detail;
+    trial.step = *step;
   } else if (run.used_gpu) {
     trial.outcome = Outcome::passed;
   } else if (run.gpu_available == false) {
     trial.outcome = Outcome::failed;
-    trial.detail = "it is not available";
+    trial.remark = GpuRemark::not_available;
   } else {
     trial.outcome = Outcome::skipped;
-    trial.detail = run.steps.empty() ? "nothing was run" : run.steps.back().detail;
+    if (run.steps.empty()) trial.remark = GpuRemark::nothing_run;
+    if (!run.steps.empty()) trial.step = run.steps.back();
   }
 }
 
 // A card that others have filled or taken says nothing of the rest.
 bool may_affect_every_gpu(const GpuTrial& trial) {
-  const Step step{"", trial.outcome, trial.detail};
-  return is_failure(trial.outcome) && !ran_out_of_memory(step) && !found_gpu_busy(step);
+  const auto failure = trial.step ? failure_of({.steps = {*trial.step}}) : std::nullopt;
+  const Signature kind = failure ? failure->kind : Signature::other;
+  return is_failure(trial.outcome) && kind != Signature::out_of_memory &&
+         kind != Signature::gpu_busy;
 }
 
 // Each try takes an import, or a whole timeout. A fault in the software would fail every card.
@@ -71,7 +74,7 @@ void try_each_gpu(const std::vector<Gpu>& gpus, const std::vector<int>& seen, Fr
   for (const Gpu& gpu : gpus) {
     GpuTrial trial{.index = gpu.index, .name = gpu.name, .outcome = Outcome::skipped};
     if (!has(seen, gpu.index)) {
-      trial.detail = "left out, as PyTorch does not work on it";
+      trial.remark = GpuRemark::fails_in_torch;
     } else if (seen.size() == 1 || (uses_first_only ? gpu.index == seen.front() : !failed)) {
       enter_result(run, trial);
     } else if (is_not_worth_trying(trials, gpu.name) && !is_last_of_its_model(gpus, seen, gpu)) {
@@ -84,7 +87,7 @@ void try_each_gpu(const std::vector<Gpu>& gpus, const std::vector<int>& seen, Fr
   for (const std::size_t place : put_off) {
     GpuTrial& trial = trials[place];
     if (is_not_worth_trying(trials, trial.name)) {
-      trial.detail = "left out, as others of its model fail";
+      trial.remark = GpuRemark::model_fails;
     } else {
       try_alone(trial);
     }

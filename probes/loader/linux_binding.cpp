@@ -32,7 +32,7 @@ LoadProblem blaming(const LoadedObject* culprit, LoadFault fault, const LoadedOb
   if (culprit != nullptr) {
     problem.library = culprit->library.name;
     problem.path = culprit->path();
-    problem.found_by = culprit->library.found_by;
+    problem.search = culprit->library.search;
   }
   return problem;
 }

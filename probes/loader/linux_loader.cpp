@@ -25,14 +25,14 @@ struct Choice {
 void consider(const Host& host, const Candidate& candidate, Choice& choice) {
   const FileKind kind = host.stat(candidate.path).kind;
   if (kind == FileKind::dead_link) {
-    choice.others.push_back({candidate.path, "it is a link to a file that does not exist"});
+    choice.others.push_back({candidate.path, PassedOver::dead_link});
     return;
   }
   const auto file = host.map(candidate.path);
   if (!file && (kind == FileKind::file || kind == FileKind::forbidden)) {
-    choice.others.push_back({candidate.path, "it cannot be read: " + file.error().message});
+    choice.others.push_back({candidate.path, PassedOver::unreadable, file.error().message});
   } else if (const auto machine = file ? foreign_elf_machine(file->bytes) : std::nullopt) {
-    choice.others.push_back({candidate.path, "it is for " + *machine});
+    choice.others.push_back({candidate.path, PassedOver::other_machine, *machine});
     if (!choice.foreign) choice.foreign = choice.others.back();
   } else {
     choice.taken = candidate;
@@ -48,9 +48,10 @@ void add_loser(const Host& host, const Candidate& loser, const Candidate& winner
     return host.same_file(copy.path, loser.path);
   };
   if (host.same_file(loser.path, winner.path) || std::ranges::any_of(others, is_loser)) return;
-  others.push_back({loser.path, loser.step == winner.step
-                                    ? "it comes later in " + loser.step
-                                    : winner.step + " is searched before " + loser.step});
+  others.push_back({.path = loser.path,
+                    .why = PassedOver::later_step,
+                    .winner = winner.search,
+                    .search = loser.search});
 }
 
 Choice choose(const Host& host, const std::vector<Candidate>& candidates) {
@@ -70,12 +71,12 @@ LoadProblem refusal(const std::string& name, const Choice& choice, const LoadedO
   if (choice.taken) {
     problem.fault = LoadFault::damaged;
     problem.path = choice.taken->path;
-    problem.found_by = choice.taken->step;
+    problem.search = choice.taken->search;
     problem.detail = choice.damage;
   } else if (choice.foreign) {
     problem.fault = LoadFault::wrong_machine;
     problem.path = choice.foreign->path;
-    problem.detail = choice.foreign->reason;
+    problem.detail = "it is for " + choice.foreign->detail;
     problem.other_copies.clear();
   }
   return problem;
@@ -87,7 +88,7 @@ class LinuxLoader final : public Loader {
       : host_(host), search_(host, cpu), assume_python_(program.empty()) {
     LoadPrediction ignored;
     if (LoadedObject* loader = obtain(std::string(Glibc::loader_path), nullptr, ignored)) {
-      loader->library.found_by = "the dynamic loader";
+      loader->library.search = {SearchStep::dynamic_loader};
     }
     if (!program.empty()) {
       startup_problems_ = load({.kind = LoadRequest::Kind::native, .target = program}).problems;
@@ -128,7 +129,7 @@ class LinuxLoader final : public Loader {
         return host_.same_file(*copy.path, candidate.path);
       };
       if (choose(host_, {candidate}).taken && std::ranges::none_of(copies, is_this)) {
-        copies.push_back({.name = name, .path = candidate.path, .found_by = candidate.step});
+        copies.push_back({.name = name, .path = candidate.path, .search = candidate.search});
       }
     }
     return copies;
@@ -155,7 +156,7 @@ class LinuxLoader final : public Loader {
     if (object != nullptr) return note_shadowed_copies(*object, name, asker);
     Choice choice = choose(host_, search_.candidates(name, asker, program_));
     Library library{.name = path::filename(name),
-                    .found_by = choice.taken ? choice.taken->step : "not found",
+                    .search = choice.taken ? choice.taken->search : Search{SearchStep::not_found},
                     .needed_by = asker != nullptr && !opened ? asker->path() : "",
                     .other_copies = choice.others};
     if (choice.taken) library.path = choice.taken->path;
@@ -199,7 +200,7 @@ class LinuxLoader final : public Loader {
     auto& others = loaded.library.other_copies;
     if (!own.empty() && host_.stat(own.front().path).id != loaded.id &&
         find_by(others, &OtherCopy::path, own.front().path) == nullptr) {
-      others.push_back({own.front().path, "a library of this name was already loaded"});
+      others.push_back({own.front().path, PassedOver::already_loaded});
     }
     return &loaded;
   }
@@ -218,7 +219,7 @@ class LinuxLoader final : public Loader {
       const std::string file =
           text::contains(name, "/") ? search_.glibc().expand(name, program.origin) : name;
       if (LoadedObject* preloaded = obtain(file, &program, ignored)) {
-        preloaded->library.found_by = "LD_PRELOAD";
+        preloaded->library.search = {SearchStep::ld_preload};
         add_once(roots, preloaded);
       }
     }

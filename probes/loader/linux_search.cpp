@@ -52,18 +52,20 @@ std::vector<Candidate> LinuxSearch::folders_before_cache(const LoadedObject* ask
                                                          const LoadedObject* program) const {
   std::vector<Candidate> found;
   const auto add = [&](std::string_view list, std::string_view separators,
-                       const std::string& origin, const std::string& step) {
+                       const std::string& origin, const Search& search) {
     if (list.empty()) return;
-    for (const auto& folder : expanded(list, separators, origin)) found.push_back({folder, step});
+    for (const auto& folder : expanded(list, separators, origin)) found.push_back({folder, search});
   };
   for (const LoadedObject* holder : rpath_holders(asker, program)) {
     add(holder->elf.image.string_of(elf::Tag::rpath).value_or(""), ":", holder->origin,
-        holder == asker ? "RPATH" : "RPATH of " + path::filename(holder->path()));
+        holder == asker ? Search{SearchStep::rpath}
+                        : Search{SearchStep::inherited_rpath, path::filename(holder->path())});
   }
   add(host_.variable("LD_LIBRARY_PATH").value_or(""), ":;",
-      program != nullptr ? program->origin : "", "LD_LIBRARY_PATH");
+      program != nullptr ? program->origin : "", {SearchStep::ld_library_path});
   if (has_runpath(asker)) {
-    add(asker->elf.image.string_of(elf::Tag::runpath).value_or(""), ":", asker->origin, "RUNPATH");
+    add(asker->elf.image.string_of(elf::Tag::runpath).value_or(""), ":", asker->origin,
+        {SearchStep::runpath});
   }
   return found;
 }
@@ -80,7 +82,7 @@ void LinuxSearch::look_in(const Candidate& folder, const std::string& name,
   }
   for (const auto& existing : known->second) {
     std::string path = path::join(existing, name);
-    if (exists(path)) found.push_back({std::move(path), folder.step});
+    if (exists(path)) found.push_back({std::move(path), folder.search});
   }
 }
 
@@ -92,7 +94,7 @@ std::vector<Candidate> LinuxSearch::candidates(const std::string& name, const Lo
     const bool expands = asker != nullptr && has(asker->elf.image.needed(), name);
     const std::string path =
         path::join(working_folder_, expands ? glibc_.expand(name, asker->origin) : name);
-    if (host_.exists(path)) found.push_back({path, "path"});
+    if (host_.exists(path)) found.push_back({path, {SearchStep::given_path}});
     return found;
   }
   for (const Candidate& folder : folders_before_cache(asker, program)) look_in(folder, name, found);
@@ -103,11 +105,11 @@ std::vector<Candidate> LinuxSearch::candidates(const std::string& name, const Lo
     // The loader takes the cache's first entry or none, so the others can only be bystanders.
     if (!host_.is_file(path)) break;
     if (use_defaults || !has(glibc_.default_folders, path::parent(path))) {
-      found.push_back({path, "ld.so.cache"});
+      found.push_back({path, {SearchStep::ld_so_cache}});
     }
   }
   for (const auto& folder : use_defaults ? glibc_.default_folders : text::Strings{}) {
-    look_in({folder, "system folder"}, name, found);
+    look_in({folder, {SearchStep::system_folder}}, name, found);
   }
   return found;
 }

@@ -27,7 +27,7 @@ struct LoadedObject {
 
 struct Candidate {
   std::string path;
-  std::string step;  // The search step that leads to it.
+  Search search;
 };
 
 // glibc's search order for a library's name.

@@ -56,7 +56,7 @@ void note_copies_in_package(const Host& host, const text::Strings& files, PeMach
     if (!copy || copy->machine() != machine) continue;
     std::erase_if(problem.other_copies,
                   [&](const OtherCopy& other) { return host.same_file(other.path, file); });
-    problem.other_copies.insert(problem.other_copies.begin(), {file, not_searched::in_package});
+    problem.other_copies.insert(problem.other_copies.begin(), {file, PassedOver::in_package});
     return;
   }
 }
@@ -77,7 +77,7 @@ std::optional<PythonEnvironment> windows_python_around(const Host& host, const s
     const bool is_venv = host.is_file(path::join(folder, "pyvenv.cfg"));
     const std::string program = path::join(folder, is_venv ? "Scripts/python.exe" : "python.exe");
     if (!host.is_file(program)) continue;
-    auto python = read_environment(host, {program, "the file's location"});
+    auto python = read_environment(host, {program, Discovery::beside_file});
     if (python && python->os == Os::windows) return *std::move(python);
   }
   return std::nullopt;

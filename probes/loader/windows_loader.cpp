@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 #include <set>
@@ -20,7 +21,6 @@ namespace {
 using Kind = LoadRequest::Kind;
 
 constexpr int most_forwards = 16;
-constexpr const char* named_by_path = "its path";
 
 struct Module {
   Library library;
@@ -97,7 +97,7 @@ class Load {
       list(loaded->second->library, chain);
       if (loaded->second->file) waiting_.push_back(loaded->second);
     } else {
-      map({.name = name, .path = path, .found_by = named_by_path}, chain);
+      map({.name = name, .path = path, .search = {SearchStep::given_dll_path}}, chain);
     }
   }
 
@@ -107,15 +107,15 @@ class Load {
     if (const auto loaded = process_.by_name.find(text::lower(name));
         loaded != process_.by_name.end()) {
       Library library = loaded->second->library;
-      if (library.path && loaded->second->request == 0) library.found_by = "loaded by Python";
+      if (library.path && loaded->second->request == 0)
+        library.search = {SearchStep::loaded_by_python};
       list(std::move(library), chain);
       return loaded->second;
     }
     if (!belongs_to_another_python(name)) {
       if (auto found = search_for(name)) return map(*std::move(found), chain);
-      if (auto excuse = excuse_for_absence(name)) {
-        return remember(
-            {.library = {.name = name, .found_by = *std::move(excuse), .unchecked = true}}, chain);
+      if (const auto excuse = excuse_for_absence(name)) {
+        return remember({.library = {.name = name, .search = {*excuse}, .unchecked = true}}, chain);
       }
     }
     report_missing(name, chain);
@@ -136,38 +136,40 @@ class Load {
     if (source_of_dll(name).origin == DllOrigin::known) {
       const auto path = search.find_in(search.system_folder(), name);
       if (!path) return std::nullopt;
-      return Library{.name = name, .path = path, .found_by = "KnownDLLs"};
+      return Library{.name = name, .path = path, .search = {SearchStep::known_dlls}};
     }
     // A file for another machine is passed over; it is the error only if nothing else is found.
     Library library{.name = name};
     std::optional<Library> foreign;
     text::Strings seen;
-    for (const auto& [folder, role] : order_.folders) {
+    for (const auto& [folder, step] : order_.folders) {
       const auto path = search.find_in(folder, name);
       if (!path || has(seen, text::lower(*path))) continue;
       seen.push_back(text::lower(*path));
       if (library.path) {
-        library.other_copies.push_back({*path, not_searched::comes_later});
+        library.other_copies.push_back({*path, PassedOver::comes_later});
       } else if (const auto file = PeFile::open(setting_.host, *path);
                  file && !setting_.accepts(*file, *path)) {
-        library.other_copies.push_back({*path, "it is for " + describe(file->machine())});
-        if (!foreign) foreign = {.name = name, .path = path, .found_by = role};
+        library.other_copies.push_back(
+            {*path, PassedOver::other_machine, describe(file->machine())});
+        if (!foreign) foreign = {.name = name, .path = path, .search = {step}};
       } else {
         library.path = path;
-        library.found_by = role;
+        library.search = {step};
       }
     }
     return library.path ? library : foreign;
   }
 
-  std::optional<std::string> excuse_for_absence(const std::string& name) const {
-    if (python_of_dll(name) || text::lower(name) == "python3.dll") return "assumed: part of Python";
+  std::optional<SearchStep> excuse_for_absence(const std::string& name) const {
+    if (python_of_dll(name) || text::lower(name) == "python3.dll")
+      return SearchStep::part_of_python;
     const DllSource source = source_of_dll(name);
-    if (source.origin == DllOrigin::winsxs) return "not checked: a manifest chooses it in WinSxS";
+    if (source.origin == DllOrigin::winsxs) return SearchStep::manifest;
     const bool is_real_windows = setting_.kernel32 && !setting_.kernel32->is_from_wine();
-    if (source.is_part_of_windows() && !is_real_windows) return "assumed: part of Windows";
+    if (source.is_part_of_windows() && !is_real_windows) return SearchStep::part_of_windows;
     if (source.origin == DllOrigin::other || setting_.kernel32) return std::nullopt;
-    return "not checked: no System32 is at hand";
+    return SearchStep::no_system32;
   }
 
   ModulePointer map(Library library, const text::Strings& chain) {
@@ -219,7 +221,7 @@ class Load {
     }
     delayed_.push_back(text::lower(name));
     result_.libraries.push_back({.name = name,
-                                 .found_by = "delay-loaded: needed only if it is called",
+                                 .search = {SearchStep::delay_loaded},
                                  .needed_by = user.chain.back(),
                                  .unchecked = true});
   }
@@ -268,12 +270,14 @@ class Load {
   // Sound copies of `name`, other than `taken`, that pass `serves`.
   std::vector<OtherCopy> copies_that_serve(const std::string& name, const std::string& taken,
                                            const text::Strings& chain, const Test& serves) const {
-    std::vector<DllSearch::Folder> folders = order_.folders;
-    for (auto& folder : folders) folder.role = not_searched::comes_later;
+    std::vector<DllSearch::UnusedFolder> folders;
+    folders.reserve(order_.folders.size());
+    for (const auto& folder : order_.folders)
+      folders.push_back({folder.path, PassedOver::comes_later});
     append(folders, setting_.search.passed_over(order_));
     for (const auto& user : chain) {
-      folders.push_back({path::parent(user),
-                         order_.uses_path ? not_searched::not_on_path : not_searched::not_added});
+      folders.push_back(
+          {path::parent(user), order_.uses_path ? PassedOver::not_on_path : PassedOver::not_added});
     }
     std::vector<OtherCopy> copies;
     for (const auto& [folder, reason] : folders) {
@@ -295,21 +299,22 @@ class Load {
     const bool is_runtime = source_of_dll(problem.library).origin == DllOrigin::runtime;
     if (problem.path.empty() || (good.empty() && !is_runtime)) return {};
     // The folder of a good copy that is not searched yet would be added before this step.
-    const bool needs_adding = !good.empty() && good.front().reason != not_searched::comes_later;
-    const std::string overtaken = order_.uses_path ? "PATH" : system_folder_role;
+    const bool needs_adding = !good.empty() && good.front().why != PassedOver::comes_later;
+    const SearchStep overtaken =
+        order_.uses_path ? SearchStep::path_variable : SearchStep::system32;
     std::vector<OtherCopy> copies;
     text::Strings seen{text::lower(problem.path)};
-    for (const auto& [folder, role] : order_.folders) {
-      if (needs_adding && role == overtaken) break;
+    for (const auto& [folder, step] : order_.folders) {
+      if (needs_adding && step == overtaken) break;
       const auto path = setting_.search.find_in(folder, problem.library);
       if (path && find_by(good, &OtherCopy::path, *path) != nullptr) break;
       if (path && !has(seen, text::lower(*path))) {
         seen.push_back(text::lower(*path));
         const auto file = PeFile::open(setting_.host, *path);
         if (!file || setting_.accepts(*file, *path))
-          copies.push_back({*path, not_searched::unfit_too});
+          copies.push_back({*path, PassedOver::unfit_too});
       }
-      if (is_runtime && role == system_folder_role && (path || good.empty())) break;
+      if (is_runtime && step == SearchStep::system32 && (path || good.empty())) break;
     }
     return copies;
   }
@@ -320,18 +325,17 @@ class Load {
     LoadProblem problem{.fault = fault,
                         .library = library.name,
                         .path = library.path.value_or(""),
-                        .found_by = library.found_by,
+                        .search = library.search,
                         .chain = chain,
                         .detail = std::move(detail),
-                        .provider_hint = source_of_dll(library.name).provider};
-    for (const auto& folder : order_.folders) add_once(problem.searched, folder.role);
-    if (order_.uses_path) add_once(problem.searched, "PATH");
+                        .in_32_bit_process = setting_.machine == PeMachine::x86};
+    for (const auto& folder : order_.folders) add_once(problem.steps, folder.step);
+    if (order_.uses_path) add_once(problem.steps, SearchStep::path_variable);
     // A copy that every load would find is a stray, whichever load found it first.
-    const bool is_private =
-        has(text::Strings{named_by_path, own_folder_role, added_folder_role}, library.found_by);
-    if (is_private && module.request > 0 && module.request != request_) {
-      problem.found_by += ", and was already loaded";
-    }
+    const bool is_private = has(
+        std::array{SearchStep::given_dll_path, SearchStep::own_folder, SearchStep::dll_directory},
+        library.search.step);
+    problem.search.already_loaded = is_private && module.request > 0 && module.request != request_;
     if (!belongs_to_another_python(library.name)) {
       problem.other_copies = copies_that_serve(library.name, problem.path, chain, serves);
       append(problem.other_copies, unfit_copies(problem));
@@ -341,7 +345,7 @@ class Load {
 
   // Once, however many files need it.
   void report_missing(const std::string& name, const text::Strings& chain) {
-    const Module absent{{.name = name, .found_by = "not found"}};
+    const Module absent{{.name = name, .search = {SearchStep::not_found}}};
     if (list(absent.library, chain)) report(LoadFault::not_found, absent, chain, "");
   }
 
@@ -398,27 +402,27 @@ class WindowsLoader final : public Loader {
     setting_->search.put_added_folders_on_path();
     Load second = attempt(request, Kind::native);
     for (LoadProblem& problem : second.result().problems) {
-      text::Strings both = problems.front().searched;
-      for (auto& step : problem.searched) add_once(both, std::move(step));
-      problem.searched = std::move(both);
+      std::vector<SearchStep> both = problems.front().steps;
+      for (const SearchStep step : problem.steps) add_once(both, step);
+      problem.steps = std::move(both);
     }
     return conclude(second, request);
   }
 
   std::vector<Library> copies_of(const std::string& name) const override {
     std::vector<Library> copies;
-    const auto add = [&](const std::optional<std::string>& path, const std::string& role) {
+    const auto add = [&](const std::optional<std::string>& path, const Search& search) {
       const auto is_it = [&](const Library& copy) {
         return text::lower(*copy.path) == text::lower(*path);
       };
-      if (path && std::ranges::none_of(copies, is_it)) copies.push_back({name, path, role});
+      if (path && std::ranges::none_of(copies, is_it)) copies.push_back({name, path, search});
     };
     if (const auto loaded = process_.by_name.find(text::lower(name));
         loaded != process_.by_name.end()) {
-      add(loaded->second->library.path, loaded->second->library.found_by);
+      add(loaded->second->library.path, loaded->second->library.search);
     }
-    for (const auto& [folder, role] : setting_->search.order_for(Kind::native, "").folders) {
-      add(setting_->search.find_in(folder, name), role);
+    for (const auto& [folder, step] : setting_->search.order_for(Kind::native, "").folders) {
+      add(setting_->search.find_in(folder, name), {step});
     }
     return copies;
   }

@@ -87,28 +87,28 @@ void DllSearch::put_added_folders_on_path() {
 
 DllSearch::Order DllSearch::order_for(LoadRequest::Kind kind, const std::string& own_folder) const {
   using enum LoadRequest::Kind;
-  const Folder own{own_folder, own_folder_role};
+  const Folder own{own_folder, SearchStep::own_folder};
   if (python_ == nullptr)
     return kind == extension ? restricted_order(own_folder) : standard_order(own);
   if (kind == extension && extensions_use_path_) return standard_order(own);
   const bool is_restricted =
       kind == extension || kind == preload || (kind == ctypes && python_->version >= Version{3, 8});
   return is_restricted ? restricted_order(own_folder)
-                       : standard_order({python_folder_, "Python's folder"});
+                       : standard_order({python_folder_, SearchStep::python_folder});
 }
 
 // LOAD_LIBRARY_SEARCH_DEFAULT_DIRS with LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR.
 DllSearch::Order DllSearch::restricted_order(const std::string& own_folder) const {
-  Order order{{{own_folder, own_folder_role}, {python_folder_, "Python's folder"}},
+  Order order{{{own_folder, SearchStep::own_folder}, {python_folder_, SearchStep::python_folder}},
               conda_adds_path_};
   for (const auto& folder : added_) {
-    order.folders.push_back(
-        {folder, has(conda_folders_, folder) ? "conda's folders" : added_folder_role});
+    order.folders.push_back({folder, has(conda_folders_, folder) ? SearchStep::conda_folders
+                                                                 : SearchStep::dll_directory});
   }
   if (conda_adds_path_) {
-    for (const auto& folder : path_) order.folders.push_back({folder, "PATH"});
+    for (const auto& folder : path_) order.folders.push_back({folder, SearchStep::path_variable});
   }
-  order.folders.push_back({system_folder_, system_folder_role});
+  order.folders.push_back({system_folder_, SearchStep::system32});
   std::erase_if(order.folders, [](const Folder& folder) { return folder.path.empty(); });
   return order;
 }
@@ -117,12 +117,12 @@ DllSearch::Order DllSearch::restricted_order(const std::string& own_folder) cons
 DllSearch::Order DllSearch::standard_order(const Folder& first) const {
   Order order{{first}};
   if (!windows_folder_.empty()) {
-    append(order.folders, {{system_folder_, system_folder_role},
-                           {path::join(windows_folder_, "System"), "the Windows folder"},
-                           {windows_folder_, "the Windows folder"},
-                           {host_.working_folder(), working_folder_role}});
+    append(order.folders, {{system_folder_, SearchStep::system32},
+                           {path::join(windows_folder_, "System"), SearchStep::windows_folder},
+                           {windows_folder_, SearchStep::windows_folder},
+                           {host_.working_folder(), SearchStep::working_folder}});
   }
-  for (const auto& folder : path_) order.folders.push_back({folder, "PATH"});
+  for (const auto& folder : path_) order.folders.push_back({folder, SearchStep::path_variable});
   std::erase_if(order.folders, [](const Folder& folder) { return folder.path.empty(); });
   return order;
 }
@@ -149,7 +149,7 @@ text::Strings DllSearch::package_folders() const {
                         path::parent(python_->interpreter)};
   for (const SearchFolder& site : python_->search_path) {
     // pip puts a user-site package's data two levels above it.
-    if (site.origin == "user site") {
+    if (site.source == FolderSource::user_site) {
       folders.push_back(path::normalize(path::join(site.path, "../../Library/bin")));
     }
     folders.push_back(path::join(site.path, "torch/lib"));
@@ -162,30 +162,30 @@ text::Strings DllSearch::package_folders() const {
   return folders;
 }
 
-std::vector<DllSearch::Folder> DllSearch::passed_over(const Order& order) const {
-  std::vector<Folder> folders;
-  const auto add = [&](const text::Strings& paths, const char* reason) {
+std::vector<DllSearch::UnusedFolder> DllSearch::passed_over(const Order& order) const {
+  std::vector<UnusedFolder> folders;
+  const auto add = [&](const text::Strings& paths, PassedOver reason) {
     for (const auto& candidate : paths) {
-      const auto is_it = [&](const Folder& other) { return same_folder(other.path, candidate); };
+      const auto is_it = [&](const auto& other) { return same_folder(other.path, candidate); };
       if (std::ranges::none_of(order.folders, is_it) && std::ranges::none_of(folders, is_it)) {
-        folders.push_back({candidate, order.uses_path ? reason : not_searched::not_added});
+        folders.push_back({candidate, order.uses_path ? reason : PassedOver::not_added});
       }
     }
   };
   if (!order.uses_path) {
-    add(path_, "");
-    for (Folder& folder : folders) folder.role = not_searched::ignored_path;
+    add(path_, PassedOver::ignored_path);
+    for (UnusedFolder& folder : folders) folder.why = PassedOver::ignored_path;
   }
-  add(conda_folders_, not_searched::inactive_conda);
-  add(folders_new_to_path(host_), not_searched::stale_path);
+  add(conda_folders_, PassedOver::inactive_conda);
+  add(folders_new_to_path(host_), PassedOver::stale_path);
   for (const auto& folder : path_) {
     if (text::lower(path::filename(folder)) == "bin") {
-      add({path::join(folder, "x64")}, not_searched::x64_folder);
+      add({path::join(folder, "x64")}, PassedOver::x64_folder);
     }
   }
-  add(package_folders(), not_searched::not_on_path);
-  add(added_, not_searched::not_on_path);
-  add(toolkit_folders(), not_searched::not_on_path);
+  add(package_folders(), PassedOver::not_on_path);
+  add(added_, PassedOver::not_on_path);
+  add(toolkit_folders(), PassedOver::not_on_path);
   return folders;
 }
 

@@ -8,22 +8,19 @@
 #include "core/facts/python.h"
 #include "platform/host.h"
 #include "probes/loader/loader.h"
-#include "probes/loader/not_searched.h"
 
 namespace gpuvet {
-
-// The steps of the search that other code tells apart.
-inline constexpr const char* own_folder_role = "the folder of the file being loaded";
-inline constexpr const char* added_folder_role = "os.add_dll_directory";
-inline constexpr const char* system_folder_role = "System32";
-inline constexpr const char* working_folder_role = "the working folder";
 
 // The folders in which one Windows process looks for DLLs. See docs/windows.md.
 class DllSearch {
  public:
   struct Folder {
     std::string path;
-    std::string role;  // Why it is searched; or, for one that is not, why not.
+    SearchStep step = SearchStep::none;
+  };
+  struct UnusedFolder {
+    std::string path;
+    PassedOver why = PassedOver::none;
   };
   struct Order {
     std::vector<Folder> folders;
@@ -39,7 +36,7 @@ class DllSearch {
   // `own_folder` is that of the file which the program named by its path; it may be empty.
   Order order_for(LoadRequest::Kind kind, const std::string& own_folder) const;
   // Places outside `order` where a missing DLL often lies.
-  std::vector<Folder> passed_over(const Order& order) const;
+  std::vector<UnusedFolder> passed_over(const Order& order) const;
 
   // The path of `name` in `folder`, ignoring case even where the disk does not.
   std::optional<std::string> find_in(const std::string& folder, const std::string& name) const;

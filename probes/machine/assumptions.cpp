@@ -86,14 +86,14 @@ Result<Assumptions> read_assumptions(const std::optional<std::string>& gpu,
   return assumed;
 }
 
-void assume(const Assumptions& assumed, Record& record) {
-  Driver& known = record.machine->driver;
-  if (assumed.driver || known.cuda.is_stub || !driver_release(known)) known = {};
-  known.assumed_gpu = assumed.gpu;
-  known.assumed_version = assumed.driver;
+void apply_assumptions(Facts& facts) {
+  Driver& known = facts.machine->driver;
+  if (known.assumed_version || known.cuda.is_stub || !driver_release(known)) {
+    known = {.assumed_gpu = known.assumed_gpu, .assumed_version = known.assumed_version};
+  }
   // The other machine has a driver of its own.
-  std::erase_if(record.libraries, [](const Library& one) { return is_driver_library(one.name); });
-  for (Framework& framework : record.frameworks) {
+  std::erase_if(facts.libraries, [](const Library& one) { return is_driver_library(one.name); });
+  for (Framework& framework : facts.frameworks) {
     for (LoadPrediction* prediction : {&framework.on_import, &framework.on_gpu_use}) {
       std::erase_if(prediction->problems,
                     [](const LoadProblem& problem) { return is_driver_library(problem.library); });

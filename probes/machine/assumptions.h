@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/base/result.h"
-#include "core/record/record.h"
+#include "core/facts/facts.h"
 
 // --gpu and --driver: would this work there?
 namespace gpuvet {
@@ -19,7 +19,8 @@ Result<Assumptions> read_assumptions(const std::optional<std::string>& gpu,
                                      const std::optional<std::string>& driver,
                                      const std::optional<std::string>& expect);
 
-// Replaces what was detected. The record's files have been surveyed.
-void assume(const Assumptions& assumed, Record& record);
+// Drops what was found of this machine's driver, as far as its `assumed_` members speak for it. The
+// files have been surveyed.
+void apply_assumptions(Facts& facts);
 
 }  // namespace gpuvet

@@ -3,7 +3,6 @@
 #include "catalog/tables/nvidia_libraries.h"
 #include "core/base/path.h"
 #include "probes/loader/elf_library.h"
-#include "probes/loader/windows_search.h"
 #include "probes/machine/windows_libraries.h"
 
 namespace gpuvet {
@@ -26,13 +25,13 @@ void find_library(const Host& host, const Loader& loader, const std::string& nam
   library = {.answer = library.answer};
   for (const Library& copy : loader.copies_of(name)) {
     // Windows' driver lies in System32, and a namesake among downloads must not be run.
-    if (copy.found_by == working_folder_role) continue;
+    if (copy.search.step == SearchStep::working_folder) continue;
     if (library.path) {
       library.other_copies.push_back(*copy.path);
       continue;
     }
     library.path = copy.path;
-    library.found_by = copy.found_by;
+    library.search = copy.search;
     library.is_stub = is_stub(host, *copy.path);
     // libcuda.so.1 is a link to libcuda.so.550.54.14; a small number is no release.
     const auto named = version_in_file_name(path::filename(host.real_path(*copy.path)));

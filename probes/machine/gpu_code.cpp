@@ -62,16 +62,16 @@ std::vector<GpuCode> gpu_code_of(const Host& host, const std::vector<Library>& l
   return read_side_by_side(host, paths);
 }
 
-void survey_gpu_code(const Host& host, Record& record) {
-  if (gpus_in_question(*record.machine).empty()) return;
+void survey_gpu_code(const Host& host, Facts& facts) {
+  if (facts.question.expected == Device::cpu || gpus_in_question(*facts.machine).empty()) return;
   std::set<std::string> seen;
-  for (const GpuCode& known : record.gpu_code) seen.insert(known.path);
+  for (const GpuCode& known : facts.gpu_code) seen.insert(known.path);
   text::Strings paths;
-  for (const Framework& framework : record.frameworks) {
+  for (const Framework& framework : facts.frameworks) {
     add_unseen(framework.on_import.libraries, seen, paths);
     add_unseen(framework.on_gpu_use.libraries, seen, paths);
   }
-  append(record.gpu_code, read_side_by_side(host, paths));
+  append(facts.gpu_code, read_side_by_side(host, paths));
 }
 
 }  // namespace gpuvet

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/record/record.h"
+#include "core/facts/facts.h"
 #include "platform/host.h"
 
 namespace gpuvet {
@@ -11,6 +11,6 @@ namespace gpuvet {
 std::vector<GpuCode> gpu_code_of(const Host& host, const std::vector<Library>& libraries);
 
 // Adds that of all that the frameworks load. Without a GPU to ask about, nothing is read.
-void survey_gpu_code(const Host& host, Record& record);
+void survey_gpu_code(const Host& host, Facts& facts);
 
 }  // namespace gpuvet

@@ -5,7 +5,6 @@
 #include "catalog/tables/nvidia_libraries.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
-#include "probes/loader/windows_search.h"
 #include "probes/machine/library_facts.h"
 #include "probes/machine/toolkits.h"
 #include "probes/python/packages.h"
@@ -32,7 +31,7 @@ class Collector {
     libraries_.push_back(std::move(library));
   }
 
-  void add_copy(const std::string& file, const std::string& found_by) {
+  void add_copy(const std::string& file, const Search& search) {
     const std::string name = path::filename(file);
     const bool is_for_this_system =
         text::lower(name).ends_with(".dll") == (site_.os() == Os::windows);
@@ -41,9 +40,10 @@ class Collector {
       return;
     }
     if (Library* winner = find_by(libraries_, &Library::name, name)) {
-      winner->other_copies.push_back({file, "another copy is found first, by " + winner->found_by});
+      winner->other_copies.push_back(
+          {.path = file, .why = PassedOver::winner_listed, .winner = winner->search});
     } else {
-      add_winner({.name = name, .path = file, .found_by = found_by});
+      add_winner({.name = name, .path = file, .search = search});
     }
   }
 
@@ -89,7 +89,8 @@ bool is_there_by_chance(const Host& host, const Library& copy) {
     return host.same_file(folder, host.working_folder());
   };
   const char* variable = host.os() == Os::windows ? "PATH" : "LD_LIBRARY_PATH";
-  return (copy.found_by == "LD_LIBRARY_PATH" || copy.found_by == working_folder_role) &&
+  return (copy.search.step == SearchStep::ld_library_path ||
+          copy.search.step == SearchStep::working_folder) &&
          is_working_folder(path::parent(*copy.path)) &&
          std::ranges::none_of(host.folders_in(variable), is_working_folder);
 }
@@ -102,7 +103,7 @@ std::vector<Library> libraries_in_reach(const Site& site,
   for (const Framework& framework : frameworks) {
     for (const LoadPrediction* prediction : {&framework.on_import, &framework.on_gpu_use}) {
       for (Library library : prediction->libraries) {
-        library.found_by = framework.name + ", by " + library.found_by;
+        library.search.framework = framework.name;
         collector.add_winner(std::move(library));
       }
     }
@@ -116,19 +117,19 @@ std::vector<Library> libraries_in_reach(const Site& site,
   const auto add_searched = [&](bool only_packaged) {
     for (const Library& copy : searched) {
       if (!only_packaged || site.ownership.owner_of(*copy.path) != nullptr) {
-        collector.add_copy(*copy.path, copy.found_by);
+        collector.add_copy(*copy.path, copy.search);
       }
     }
   };
   add_searched(true);
   for (const auto& [name, file] : site.ownership.files()) {
-    collector.add_copy(file.path, "its package");
+    collector.add_copy(file.path, {SearchStep::own_package});
   }
   add_searched(false);
   for (const Toolkit& toolkit : site.machine.toolkits) {
     for (const auto& folder : library_folders_of(toolkit)) {
       for (const auto& name : family_names_in(site.host, {folder})) {
-        collector.add_copy(path::join(folder, name), "its toolkit");
+        collector.add_copy(path::join(folder, name), {SearchStep::own_toolkit});
       }
     }
   }

@@ -5,7 +5,6 @@
 #include "catalog/tables/nvidia_libraries.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
-#include "probes/loader/not_searched.h"
 #include "probes/machine/toolkits.h"
 #include "probes/machine/windows_libraries.h"
 
@@ -79,7 +78,7 @@ void attribute_missing(const Site& site, LoadProblem& problem) {
       return site.host.same_file(copy.path, file);
     };
     if (site.host.is_file(file) && std::ranges::none_of(problem.other_copies, is_known)) {
-      problem.other_copies.push_back({file, not_searched::other_folder});
+      problem.other_copies.push_back({file, PassedOver::other_folder});
     }
   };
   for (const OwnedFile& file : site.ownership.named(problem.library)) {

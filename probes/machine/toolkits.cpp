@@ -38,21 +38,20 @@ std::optional<int> defined_number(std::string_view header, std::string_view macr
 
 std::vector<Toolkit> find_toolkits(const Host& host) {
   std::vector<Toolkit> toolkits;
-  const auto add = [&](const std::string& folder, const std::string& found_by) {
+  const auto add = [&](const std::string& folder, Discovery discovery) {
     const auto is_known = [&](const Toolkit& known) { return host.same_file(known.path, folder); };
     if (!host.is_folder(folder) || std::ranges::any_of(toolkits, is_known)) return;
     const auto version = toolkit_version(host, folder);
     const bool has_nvcc = !host.matching(path::join(folder, "bin"), "nvcc").empty();
-    if (version || has_nvcc) toolkits.push_back({folder, version, found_by});
+    if (version || has_nvcc) toolkits.push_back({folder, version, discovery});
   };
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    add(host.variable(variable).value_or(""), variable);
-  }
+  add(host.variable("CUDA_HOME").value_or(""), Discovery::cuda_home);
+  add(host.variable("CUDA_PATH").value_or(""), Discovery::cuda_path);
   if (const auto nvcc = find_program(host, "nvcc")) {
-    add(path::parent(path::parent(host.real_path(*nvcc))), "nvcc on PATH");
+    add(path::parent(path::parent(host.real_path(*nvcc))), Discovery::nvcc_on_path);
   }
   const auto add_usual = [&](const std::string& parent, std::string_view prefix) {
-    for (const auto& folder : host.matching(parent, prefix)) add(folder, "its usual folder");
+    for (const auto& folder : host.matching(parent, prefix)) add(folder, Discovery::usual_folder);
   };
   if (host.os() == Os::windows) {
     add_usual(toolkits_folder(host), "v");

@@ -45,7 +45,7 @@ void complete_windows_driver(const Host& host, Driver& driver) {
       path::join(program_files(host), "NVIDIA Corporation/NVSMI/nvml.dll");
   if (!driver.nvml.path && host.is_file(older_place)) {
     driver.nvml.path = older_place;
-    driver.nvml.found_by = "the driver's NVSMI folder";
+    driver.nvml.search = {SearchStep::nvsmi_folder};
   }
   for (DriverLibrary* library : {&driver.cuda, &driver.nvml}) {
     library->file_version = driver_release(host, library->path);

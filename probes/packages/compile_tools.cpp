@@ -14,8 +14,6 @@ namespace {
 
 using enum ToolKind;
 
-constexpr std::string_view named_ending = " names";
-
 bool is_windows(const Site& site) { return site.os() == Os::windows; }
 // Whether this machine's PATH and system folders are those that the Python would see.
 bool is_native(const Site& site) { return site.os() == site.host.os(); }
@@ -57,16 +55,19 @@ std::optional<Version> gcc_version(const Host& host, const std::string& compiler
 
 CompileTool unix_compiler(const Site& site, ToolKind kind, const std::string& variable,
                           text::Strings names) {
-  CompileTool tool{.kind = kind};
+  CompileTool tool;
   // In "ccache gcc -B folder", the compiler is the last word before the options.
   text::Strings chosen = text::words(site.host.variable(variable).value_or(""));
   chosen.erase(std::ranges::find_if(chosen, [](const auto& word) { return word.starts_with('-'); }),
                chosen.end());
   if (!chosen.empty()) {
     names = {chosen.back()};
-    tool.sought = fmt::format("{}, which {}{}", names.front(), variable, named_ending);
+    tool = {.kind = kind,
+            .search = ToolSearch::named_by_variable,
+            .places = names,
+            .variable = variable};
   } else {
-    tool.sought = text::join(names, " or ") + " on PATH";
+    tool = {.kind = kind, .search = ToolSearch::names_on_path, .places = names};
     // Activating a conda environment sets the variable to its own compiler.
     names.insert(names.begin(), "x86_64-conda-linux-gnu-" + names.front());
   }
@@ -79,7 +80,7 @@ CompileTool unix_compiler(const Site& site, ToolKind kind, const std::string& va
 
 void add_visual_studio(const Site& site, ToolKind kind, std::vector<CompileTool>& tools) {
   if (!site.machine.windows) return;
-  CompileTool tool{.kind = kind, .sought = "Visual Studio with its C++ tools"};
+  CompileTool tool{.kind = kind, .search = ToolSearch::visual_studio};
   for (const VisualStudio& studio : site.machine.windows->visual_studios) {
     if (studio.compiler <= tool.version) continue;
     tool.path = studio.path;
@@ -102,7 +103,7 @@ CompileTool python_header(const Site& site) {
   folders.push_back(include);
   return {.kind = python_headers,
           .path = first_file(site.host, folders, "Python.h"),
-          .sought = is_windows(site) ? include : path::join(include, versioned)};
+          .places = {is_windows(site) ? include : path::join(include, versioned)}};
 }
 
 // The linker takes -lcuda to mean libcuda.so, which only some of the driver's packages have.
@@ -111,22 +112,24 @@ CompileTool libcuda_for_linker(const Site& site, const std::string& driver) {
                         "/usr/lib"};
   append(folders, site.host.folders_in("TRITON_LIBCUDA_PATH"));
   append(folders, site.host.folders_in("LIBRARY_PATH"));
-  return {
-      .kind = libcuda_link, .path = first_file(site.host, folders, "libcuda.so"), .sought = driver};
+  return {.kind = libcuda_link,
+          .path = first_file(site.host, folders, "libcuda.so"),
+          .places = {driver}};
 }
 
 CompileTool triton_assembler(const Site& site, const Framework& triton) {
   const std::string name = is_windows(site) ? "ptxas.exe" : "ptxas";
   const text::Strings own{path::join(triton.location, "backends/nvidia/bin"),
                           path::join(triton.location, "third_party/cuda/bin")};
-  CompileTool tool{.kind = ptxas, .path = first_file(site.host, own, name), .sought = own.front()};
+  CompileTool tool{
+      .kind = ptxas, .path = first_file(site.host, own, name), .places = {own.front()}};
   if (const auto chosen = site.host.variable("TRITON_PTXAS_PATH"); chosen && !tool.path) {
     tool.path = program(site, *chosen);
   }
   // Only the wheels for Linux rely on their own copy alone.
   if (tool.path || (triton.installer != "conda" && !is_windows(site))) return tool;
   tool.path = program(site, "ptxas");
-  tool.sought += ", PATH and the toolkit";
+  tool.search = ToolSearch::place_and_path;
   for (const Toolkit& toolkit : site.machine.toolkits) {
     if (!tool.path) tool.path = first_file(site.host, {path::join(toolkit.path, "bin")}, name);
   }
@@ -163,38 +166,35 @@ void read_host_limits(const Site& site, const std::string& home, CompileTool& to
 // torch.utils.cpp_extension takes the first of these, whether or not it holds nvcc.
 CompileTool torch_nvcc(const Site& site) {
   const Host& host = site.host;
-  CompileTool tool{.kind = nvcc, .sought = "CUDA_HOME, CUDA_PATH, PATH and the usual folder"};
+  CompileTool tool{.kind = nvcc, .search = ToolSearch::any_toolkit};
   std::string home;
   bool is_usual = false;
   for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
     if (host.variable(variable).value_or("").empty()) continue;
     home = *host.variable(variable);
-    tool.sought = fmt::format("{}={}", variable, home);
+    tool = {.kind = nvcc, .places = {fmt::format("{}={}", variable, home)}};
   }
   if (const auto on_path = home.empty() ? program(site, "nvcc") : std::nullopt) {
     home = path::parent(path::parent(*on_path));
-    tool.sought = "PATH";
+    tool = {.kind = nvcc, .places = {"PATH"}};
     if (!host.is_folder(path::join(home, "nvvm"))) {
       home = path::parent(path::parent(host.real_path(*on_path)));
     }
   } else if (home.empty()) {
-    const auto* usual = find_by(site.machine.toolkits, &Toolkit::found_by, "its usual folder");
+    const auto* usual =
+        find_by(site.machine.toolkits, &Toolkit::discovery, Discovery::usual_folder);
     home = is_windows(site) && usual != nullptr ? usual->path : "/usr/local/cuda";
     is_usual = true;
   }
   tool.path = first_file(host, {path::join(home, "bin")}, is_windows(site) ? "nvcc.exe" : "nvcc");
   if (!tool.path) return tool;
-  if (is_usual) tool.sought = "its usual folder";
+  if (is_usual) tool.search = ToolSearch::usual_folder;
   tool.version = toolkit_version(host, home);
   read_host_limits(site, home, tool);
   return tool;
 }
 
 }  // namespace
-
-bool is_named_by_variable(const CompileTool& compiler) {
-  return compiler.sought.ends_with(named_ending);
-}
 
 std::vector<CompileTool> triton_tools(const Site& site, const Framework& triton) {
   if (!is_native(site) || triton.build != Build::cuda) return {};
@@ -245,7 +245,10 @@ std::vector<CompileTool> extension_tools(const Site& site) {
 std::vector<CompileTool> deepspeed_tools(const Site& site) {
   std::vector<CompileTool> tools = extension_tools(site);
   if (tools.empty()) return tools;
-  tools.push_back({.kind = ninja, .path = program(site, "ninja"), .sought = "ninja on PATH"});
+  tools.push_back({.kind = ninja,
+                   .path = program(site, "ninja"),
+                   .search = ToolSearch::names_on_path,
+                   .places = {"ninja"}});
   tools.push_back(python_header(site));
   if (is_windows(site)) return tools;
   text::Strings folders{path::join(site.python->base_prefix, "include"), "/usr/include",
@@ -256,7 +259,8 @@ std::vector<CompileTool> deepspeed_tools(const Site& site) {
   }
   tools.push_back({.kind = libaio,
                    .path = first_file(site.host, folders, "libaio.h"),
-                   .sought = "libaio.h in " + text::join(folders, ", ")});
+                   .search = ToolSearch::header_folders,
+                   .places = folders});
   return tools;
 }
 

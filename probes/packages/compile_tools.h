@@ -14,7 +14,4 @@ std::vector<CompileTool> triton_tools(const Site& site, const Framework& triton)
 std::vector<CompileTool> extension_tools(const Site& site);
 std::vector<CompileTool> deepspeed_tools(const Site& site);
 
-// Whether CC or CXX chose this compiler.
-bool is_named_by_variable(const CompileTool& compiler);
-
 }  // namespace gpuvet

@@ -17,8 +17,8 @@ std::vector<Library> take_over(const Host& host, const Framework& first, Framewo
         continue;
       }
       Library replacement = *earlier;
-      replacement.found_by = "the import of " + first.module;
-      replacement.other_copies = {{*own.path, "a library of this name was already loaded"}};
+      replacement.search = {SearchStep::earlier_import, first.module};
+      replacement.other_copies = {{*own.path, PassedOver::already_loaded}};
       own = replacement;
       taken.push_back(std::move(replacement));
     }

@@ -77,12 +77,12 @@ std::string ProcessModel::import_extension(const std::string& folder, const std:
   });
   LoadProblem problem{.library = listed != names.end() ? *listed : names.front()};
   for (const auto& other : host.matching(folder, name + ".cp")) {
-    problem.other_copies.push_back({other, "it was built for another Python or machine type"});
+    problem.other_copies.push_back({other, PassedOver::other_python});
   }
   std::string expected = path::join(folder, problem.library);
   problem.path = expected;
-  record(
-      {.libraries = {{.name = problem.library, .found_by = "not found"}}, .problems = {problem}});
+  record({.libraries = {{.name = problem.library, .search = {SearchStep::not_found}}},
+          .problems = {problem}});
   return expected;
 }
 

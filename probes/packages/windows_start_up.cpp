@@ -110,7 +110,8 @@ void preload_torch_on_windows(ProcessModel& process, const Framework& torch) {
   text::Strings folders{own};
   append(folders, library_folders(*site.python));
   // These two came with later releases.
-  const auto* user_site = find_by(site.python->search_path, &SearchFolder::origin, "user site");
+  const auto* user_site =
+      find_by(site.python->search_path, &SearchFolder::source, FolderSource::user_site);
   if (user_site != nullptr && text::contains(source, "userbase")) {
     folders.push_back(path::normalize(path::join(user_site->path, "../../Library/bin")));
   }

@@ -165,7 +165,7 @@ Result<PythonEnvironment> read_layout(const Host& host, const Interpreter& inter
   const auto os = system_of(host, interpreter.path);
   if (!os) return os.error();
   PythonEnvironment python{
-      .os = *os, .interpreter = interpreter.path, .found_by = interpreter.found_by};
+      .os = *os, .interpreter = interpreter.path, .discovery = interpreter.discovery};
   const auto venv = find_venv(host, interpreter.path);
   const auto library =
       *os == Os::windows ? lay_out_windows(host, venv, python) : lay_out_linux(host, venv, python);

@@ -1,7 +1,7 @@
 """Times gpuvet's GEMM and convolution through PyTorch or Paddle, in the user's own interpreter.
 
-harness/bench/framework_benchmarks.cpp sends this file on stdin, followed by a call of main. It needs
-Python 3.6. Each case is announced before it starts, so that a crash can be pinned on it.
+harness/bench/framework_benchmarks.cpp sends this file on stdin, followed by a call of main. It
+needs Python 3.6. Each case is announced before it starts, so that a crash can be pinned on it.
 """
 
 import functools

@@ -67,38 +67,39 @@ bool same_environment(const Host& host, const std::string& one, const std::strin
 
 std::vector<Interpreter> all_interpreters(const Host& host, const Machine& machine) {
   std::vector<Interpreter> all;
-  const auto add = [&](const std::string& place, const std::string& found_by) {
+  const auto add = [&](const std::string& place, Discovery discovery) {
     if (!path::is_absolute(place) || !host.exists(place) || is_store_placeholder(host, place))
       return;
     const auto found = named_interpreter(host, place);
     const auto is_known = [&](const Interpreter& known) {
       return same_environment(host, known.path, found->path);
     };
-    if (found && std::ranges::none_of(all, is_known)) all.push_back({found->path, found_by});
+    if (found && std::ranges::none_of(all, is_known)) all.push_back({found->path, discovery});
   };
-  const auto add_children = [&](const std::string& folder, const std::string& found_by) {
+  const auto add_children = [&](const std::string& folder, Discovery discovery) {
     for (const auto& child : host.matching(folder, "")) {
-      if (host.is_folder(child)) add(child, found_by);
+      if (host.is_folder(child)) add(child, discovery);
     }
   };
-  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
-    add(host.variable(variable).value_or(""), variable);
+  for (const auto& [variable, discovery] : environment_variables)
+    add(host.variable(variable).value_or(""), discovery);
   for (const auto& folder : host.folders_in("PATH")) {
-    for (const char* name : {"python3", "python.exe"}) add(path::join(folder, name), "PATH");
+    for (const char* name : {"python3", "python.exe"})
+      add(path::join(folder, name), Discovery::path_variable);
   }
   for (const auto& child : host.matching(host.working_folder(), "")) {
-    if (host.is_file(path::join(child, "pyvenv.cfg"))) add(child, "the working folder");
+    if (host.is_file(path::join(child, "pyvenv.cfg"))) add(child, Discovery::working_folder);
   }
-  for (const auto& prefix : conda_prefixes(host)) add(prefix, "conda");
-  add_children(path::join(folder_from(host, "PYENV_ROOT", ".pyenv"), "versions"), "pyenv");
-  add_children(folder_from(host, "UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"), "uv");
-  add_children(folder_from(host, "WORKON_HOME", ".virtualenvs"), "virtualenvwrapper");
-  add_children(folder_from(host, "WORKON_HOME", ".local/share/virtualenvs"), "pipenv");
+  for (const auto& prefix : conda_prefixes(host)) add(prefix, Discovery::conda);
+  add_children(path::join(folder_from(host, "PYENV_ROOT", ".pyenv"), "versions"), Discovery::pyenv);
+  add_children(folder_from(host, "UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"), Discovery::uv);
+  add_children(folder_from(host, "WORKON_HOME", ".virtualenvs"), Discovery::virtualenvwrapper);
+  add_children(folder_from(host, "WORKON_HOME", ".local/share/virtualenvs"), Discovery::pipenv);
   add_children(folder_from(host, "POETRY_VIRTUALENVS_PATH", ".cache/pypoetry/virtualenvs"),
-               "Poetry");
+               Discovery::poetry);
   for (const auto& python :
        machine.windows ? machine.windows->pythons : std::vector<InstalledPython>{}) {
-    add(python.interpreter, python.found_by);
+    add(python.interpreter, python.discovery);
   }
   return all;
 }

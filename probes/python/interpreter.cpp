@@ -67,7 +67,8 @@ Result<Interpreter> behind_wrapper(const Host& host, Interpreter found) {
       if (version == "system") folders = host.folders_in("PATH");
       for (const auto& folder : folders) {
         const std::string file = path::join(folder, name);
-        if (host.is_file(file) && !is_script(host, file)) return Interpreter{file, "pyenv"};
+        if (host.is_file(file) && !is_script(host, file))
+          return Interpreter{file, Discovery::pyenv};
       }
     }
   }
@@ -94,11 +95,11 @@ Result<Interpreter> named_interpreter(const Host& host, const std::string& path)
     file = path.find_first_of("/\\") == std::string::npos ? find_program(host, path) : std::nullopt;
     if (!file) return Error{fmt::format("{} does not exist", path)};
   }
-  return behind_wrapper(host, {*file, "--python"});
+  return behind_wrapper(host, {*file, Discovery::option});
 }
 
 Result<std::optional<Interpreter>> active_interpreter(const Host& host) {
-  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+  for (const auto& [variable, discovery] : environment_variables) {
     const std::string folder = host.variable(variable).value_or("");
     const auto file = folder.empty() ? std::nullopt : interpreter_in(host, folder);
     // Once an environment is on PATH, its place there decides: another may have been put before it.
@@ -106,25 +107,25 @@ Result<std::optional<Interpreter>> active_interpreter(const Host& host) {
       return host.same_file(entry, path::parent(*file));
     };
     if (file && std::ranges::none_of(host.folders_in("PATH"), holds_it)) {
-      return std::optional(Interpreter{host.absolute(*file), variable});
+      return std::optional(Interpreter{host.absolute(*file), discovery});
     }
   }
   std::optional<Error> trouble;
   for (const char* name : {"python", "python3"}) {
     const auto file = find_program(host, name);
     if (!file || is_store_placeholder(host, *file)) continue;
-    const auto found = behind_wrapper(host, {*file, "PATH"});
+    const auto found = behind_wrapper(host, {*file, Discovery::path_variable});
     const bool is_python2 =
         found && path::filename(host.real_path(found->path)).starts_with("python2");
     // Past a wrapper, only its own tool can say which Python is meant.
-    if (found && !is_python2 && (!trouble || found->found_by == "pyenv"))
+    if (found && !is_python2 && (!trouble || found->discovery == Discovery::pyenv))
       return std::optional(*found);
     if (!found && !trouble) trouble = found.error();
   }
   if (trouble) return *trouble;
   // Windows' installers leave Python off PATH by default.
   if (const auto installed = likeliest_windows_python(host)) {
-    return std::optional(Interpreter{installed->interpreter, installed->found_by});
+    return std::optional(Interpreter{installed->interpreter, installed->discovery});
   }
   return std::optional<Interpreter>();
 }

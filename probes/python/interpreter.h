@@ -1,17 +1,24 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/base/result.h"
+#include "core/facts/search.h"
 #include "platform/host.h"
 
 namespace gpuvet {
 
 struct Interpreter {
   std::string path;
-  std::string found_by;
+  Discovery discovery = Discovery::none;
 };
+
+// The variables that an active environment sets to its folder.
+inline constexpr std::array<std::pair<const char*, Discovery>, 2> environment_variables{
+    {{"VIRTUAL_ENV", Discovery::virtual_env}, {"CONDA_PREFIX", Discovery::conda_prefix}}};
 
 // `path` is an interpreter, an environment's folder, or a program's name to look for on PATH.
 Result<Interpreter> named_interpreter(const Host& host, const std::string& path);

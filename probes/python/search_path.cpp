@@ -15,16 +15,16 @@ class PathBuilder {
  public:
   explicit PathBuilder(const Host& host) : host_(host) {}
 
-  void add(const std::string& folder, const std::string& origin) {
+  void add(const std::string& folder, FolderSource source, const std::string& pth_file = "") {
     const std::string absolute = host_.absolute(folder);
     if (find_by(folders_, &SearchFolder::path, absolute) == nullptr) {
-      folders_.push_back({absolute, origin});
+      folders_.push_back({absolute, source, pth_file});
     }
   }
 
-  void add_site(const std::string& folder, const std::string& origin) {
+  void add_site(const std::string& folder, FolderSource source) {
     if (!host_.is_folder(folder)) return;
-    add(folder, origin);
+    add(folder, source);
     for (const auto& file : host_.matching(folder, "", ".pth")) {
       if (!path::filename(file).starts_with('.')) add_listed(folder, file);
     }
@@ -44,7 +44,7 @@ class PathBuilder {
         continue;
       }
       const std::string listed = path::join(site, line.substr(0, line.find_last_not_of(" \t") + 1));
-      if (host_.exists(listed)) add(listed, path::filename(file));
+      if (host_.exists(listed)) add(listed, FolderSource::pth_file, path::filename(file));
     }
   }
 
@@ -134,7 +134,7 @@ bool add_path_file(const std::string& file, std::string_view content, PathBuilde
     const bool keeps_form = path::is_windows(line) || path::is_windows(file);
     builder.add(path::join(path::parent(file),
                            keeps_form ? std::string(line) : text::replace_all(line, "\\", "/")),
-                path::filename(file));
+                FolderSource::pth_file, path::filename(file));
   }
   return imports_site;
 }
@@ -144,11 +144,11 @@ void add_standard_library(const PythonEnvironment& python, const std::string& st
   const bool windows = python.os == Os::windows;
   const std::string zip =
       fmt::format("python3{}{}.zip", python.version.minor(), is_free_threaded(python) ? "t" : "");
-  builder.add(path::join(path::parent(standard_library), zip), "standard library");
-  if (windows) builder.add(path::join(python.base_prefix, "DLLs"), "standard library");
-  builder.add(standard_library, "standard library");
+  builder.add(path::join(path::parent(standard_library), zip), FolderSource::standard_library);
+  if (windows) builder.add(path::join(python.base_prefix, "DLLs"), FolderSource::standard_library);
+  builder.add(standard_library, FolderSource::standard_library);
   builder.add(windows ? python.base_prefix : path::join(standard_library, "lib-dynload"),
-              "standard library");
+              FolderSource::standard_library);
 }
 
 }  // namespace
@@ -159,7 +159,7 @@ std::vector<SearchFolder> search_path(const Host& host, const PythonEnvironment&
   const auto path_file = find_path_file(host, python);
   if (const auto listed = host.variable("PYTHONPATH"); !path_file && listed && !listed->empty()) {
     for (const auto& folder : text::split(*listed, host.os() == Os::windows ? ";" : ":")) {
-      builder.add(folder, "PYTHONPATH");
+      builder.add(folder, FolderSource::pythonpath);
     }
   }
   const std::string content = path_file ? host.read_or_empty(*path_file) : "";
@@ -171,12 +171,12 @@ std::vector<SearchFolder> search_path(const Host& host, const PythonEnvironment&
 
   const auto add_sites = [&](const std::string& prefix) {
     for (const auto& folder : site_folders(host, python, standard_library, prefix)) {
-      builder.add_site(folder, "site-packages");
+      builder.add_site(folder, FolderSource::site_packages);
     }
   };
   if (python.prefix != python.base_prefix) add_sites(python.prefix);
   if (with_base_sites) {
-    builder.add_site(user_site(host, python, standard_library), "user site");
+    builder.add_site(user_site(host, python, standard_library), FolderSource::user_site);
     add_sites(python.base_prefix);
   }
   return builder.folders();
@@ -185,7 +185,7 @@ std::vector<SearchFolder> search_path(const Host& host, const PythonEnvironment&
 text::Strings editable_finders(const Host& host, const std::vector<SearchFolder>& folders) {
   text::Strings sources;
   for (const SearchFolder& site : folders) {
-    if (site.origin != "site-packages" && site.origin != "user site") continue;
+    if (!site.is_site()) continue;
     for (const auto& finder : host.matching(site.path, "__editable___", "_finder.py")) {
       sources.push_back(host.read_or_empty(finder));
     }

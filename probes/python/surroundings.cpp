@@ -21,7 +21,7 @@ std::optional<Shadowing> shadowing_of(const Site& site, const Framework& framewo
   if (copies.size() < 2) return std::nullopt;
   const std::string folder = path::parent(copies.front());
   const auto* entry = find_by(site.python->search_path, &SearchFolder::path, folder);
-  if (entry == nullptr || entry->origin == "site-packages") return std::nullopt;
+  if (entry == nullptr || entry->source == FolderSource::site_packages) return std::nullopt;
   PythonEnvironment without = *site.python;
   std::erase_if(without.search_path, [&](const SearchFolder& one) { return one.path == folder; });
   std::erase_if(without.packages, [&](const Package& one) { return one.location == folder; });
@@ -29,7 +29,7 @@ std::optional<Shadowing> shadowing_of(const Site& site, const Framework& framewo
   if (hidden.empty()) return std::nullopt;
   hidden.back().on_import.libraries.clear();
   hidden.back().on_gpu_use.libraries.clear();
-  return Shadowing{framework.module, entry->origin, hidden.back()};
+  return Shadowing{framework.module, *entry, hidden.back()};
 }
 
 text::Strings namesakes_in_working_folder(const Site& site,
@@ -63,16 +63,16 @@ std::vector<OtherPython> other_pythons(const Site& site, bool has_framework) {
   std::vector<OtherPython> others;
   // With --python, the terminal's pip has no reason to be this one's.
   const auto script =
-      site.python->found_by == "--python" ? std::nullopt : find_program(site.host, "pip");
+      site.python->discovery == Discovery::option ? std::nullopt : find_program(site.host, "pip");
   if (const auto target = script ? interpreter_of_script(site.host, *script) : std::nullopt) {
     others.push_back({pip, *script, *target});
   }
   for (const JupyterKernel& one : jupyter_kernels(site.host, {site.python->prefix})) {
     others.push_back({kernel, one.name, one.interpreter});
   }
-  if (!has_framework && site.python->found_by != "--python") {
+  if (!has_framework && site.python->discovery != Discovery::option) {
     for (const Interpreter& one : all_interpreters(site.host, site.machine)) {
-      others.push_back({installed, one.found_by, one.path});
+      others.push_back({.role = installed, .interpreter = one.path, .discovery = one.discovery});
     }
   }
   for (OtherPython& other : others) other = describe_other(site, other);
@@ -123,9 +123,9 @@ std::optional<DeletedLibrary> lost_file_of(const Site& site, const std::string& 
   return std::nullopt;
 }
 
-std::vector<GuttedPackage> gutted_packages(const Site& site,
+std::vector<MissingModule> missing_modules(const Site& site,
                                            const std::vector<Framework>& frameworks) {
-  std::vector<GuttedPackage> gutted;
+  std::vector<MissingModule> missing;
   for (const FrameworkKind& kind : framework_kinds()) {
     const std::string module(kind.module);
     const Framework* known = find_by(frameworks, &Framework::module, module);
@@ -133,14 +133,14 @@ std::vector<GuttedPackage> gutted_packages(const Site& site,
         !locate_module(site.host, *site.python, module).empty())
       continue;
     if (const auto lost = lost_file_of(site, module)) {
-      gutted.push_back({module, *lost});
+      missing.push_back({module, *lost});
     } else if (const Package* package =
                    find_by(site.python->packages, &Package::name, kind.package);
                package != nullptr && kind.computes) {
-      gutted.push_back({module, {.package = package->name}});
+      missing.push_back({module, {.package = package->name}});
     }
   }
-  return gutted;
+  return missing;
 }
 
 std::vector<Library> openmp_runtimes(const Site& site) {
@@ -155,7 +155,7 @@ std::vector<Library> openmp_runtimes(const Site& site) {
         site.host.is_file(file.path) && std::ranges::none_of(runtimes, is_known)) {
       runtimes.push_back({.name = name,
                           .path = file.path,
-                          .found_by = "its package",
+                          .search = {SearchStep::own_package},
                           .package = file.package->name});
     }
   }
@@ -171,7 +171,7 @@ Surroundings survey_surroundings(const Site& site, const std::vector<Framework>&
   Surroundings surroundings{.in_working_folder = namesakes_in_working_folder(site, frameworks),
                             .other_pythons = other_pythons(site, has_framework),
                             .twins = twins_among(site, frameworks),
-                            .gutted = gutted_packages(site, frameworks),
+                            .gutted = missing_modules(site, frameworks),
                             .order_effects = import_order_effects(site, frameworks, in_one_process),
                             .openmp_runtimes = openmp_runtimes(site)};
   for (const Framework& framework : frameworks) {

@@ -28,14 +28,14 @@ text::Strings frameworks_in(const Host& host, const std::string& prefix) {
   return modules;
 }
 
-void add(const Host& host, const std::string& folder, const std::string& found_by, Pythons& into,
+void add(const Host& host, const std::string& folder, Discovery discovery, Pythons& into,
          const std::string& program = "python.exe") {
   const std::string interpreter = path::normalize(path::join(folder, program));
   const auto is_it = [&](const InstalledPython& other) {
     return same_folder(other.interpreter, interpreter);
   };
   if (path::is_absolute(folder) && host.is_file(interpreter) && std::ranges::none_of(into, is_it)) {
-    into.push_back({interpreter, found_by, frameworks_in(host, folder)});
+    into.push_back({interpreter, discovery, frameworks_in(host, folder)});
   }
 }
 
@@ -53,7 +53,7 @@ void add_registered(const Host& host, const WindowsSystem& system, Pythons& into
         const std::string install = text::join({key, tag, "InstallPath"}, "\\");
         const std::string folder = system.registry_value(install, "").value_or("");
         const bool from_store = text::contains(text::lower(folder), "\\windowsapps\\");
-        add(host, folder, from_store ? "the Microsoft Store" : "the registry", into,
+        add(host, folder, from_store ? Discovery::store : Discovery::registry, into,
             system.registry_value(install, "ExecutablePath").value_or("python.exe"));
       }
     }
@@ -81,9 +81,9 @@ void add_conda(const Host& host, Pythons& into) {
     }
   }
   for (const auto& root : roots) {
-    add(host, root, "conda", into);
+    add(host, root, Discovery::conda, into);
     for (const auto& named : host.matching(path::join(root, "envs"), "")) {
-      add(host, named, "conda", into);
+      add(host, named, Discovery::conda, into);
     }
   }
 }
@@ -95,7 +95,7 @@ void add_usual_folders(const Host& host, Pythons& into) {
   }
   for (const auto& parent : parents) {
     for (const auto& folder : host.matching(parent, "Python")) {
-      add(host, folder, "its usual folder", into);
+      add(host, folder, Discovery::usual_folder, into);
     }
   }
 }

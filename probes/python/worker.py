@@ -1,8 +1,8 @@
 """Takes frameworks up the install guides' steps, in the user's own interpreter.
 
-harness/workers/framework_run.cpp sends this file on stdin, followed by a call of main. It needs Python 3.6
-and nothing but the standard library. Each step is announced before it starts, so that a crash or
-a hang can be pinned on it.
+harness/workers/framework_run.cpp sends this file on stdin, followed by a call of main. It needs
+Python 3.6 and nothing but the standard library. Each step is announced before it starts, so that a
+crash or a hang can be pinned on it.
 """
 
 import contextlib
@@ -152,25 +152,25 @@ class Ladder:
             names = self.adapter_class.own_steps(self.modules[-1])
             return steps + [(name, functools.partial(self.own_step, name)) for name in names]
         if hasattr(self.adapter_class, "cuda_version"):
-            steps.append(("CUDA, cuDNN", self.cuda_versions))
-        steps += [("GPU available", self.availability), ("devices", self.devices)]
+            steps.append(("cuda-versions", self.cuda_versions))
+        steps += [("availability", self.availability), ("devices", self.devices)]
         steps += [("tensor", self.tensor), ("matmul", self.matmul)]
         if hasattr(self.adapter_class, "convolve"):
             steps.append(("convolution", self.convolution))
         return steps
 
     def climb(self) -> bool:
-        failed = ""
-        for name, action in self.steps():
-            step = {"name": name, "outcome": "unknown", "detail": ""}
+        failed = False
+        for kind, action in self.steps():
+            step = {"kind": kind, "outcome": "unknown", "detail": ""}
             self.record["steps"].append(step)
             if failed:
-                step.update(outcome="skipped", detail=f"needs the {failed} step")
+                step.update(outcome="skipped")
                 continue
             send(json.dumps(self.record))
             outcome, detail = self.attempt(action)
             step.update(outcome=outcome, detail=printable(start_of(detail.strip())))
-            failed = name if outcome == "failed" else ""
+            failed = outcome == "failed"
         self.record["used_gpu"] = self.computed_on_gpu and not failed
         self.record["loaded"] = loaded_libraries()
         send(json.dumps(self.record))

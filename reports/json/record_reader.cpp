@@ -71,6 +71,16 @@ std::string_view damaged_member(const json::Value& root) {
   return {};
 }
 
+// gpuvet 0.1.0 tells the lines of the stack by their English names alone.
+void add_layers(std::vector<Check>& checks) {
+  for (Check& check : checks) {
+    if (check.layer != Layer::none) continue;
+    if (check.name == "GPU") check.layer = Layer::gpu;
+    if (check.name == "Driver") check.layer = Layer::driver;
+    if (check.name == "Python") check.layer = Layer::python;
+  }
+}
+
 Result<Record> record_in_json(std::string_view content) {
   bool ended_early = false;
   const auto root = json::parse(content, record_limits, &ended_early);
@@ -87,6 +97,7 @@ Result<Record> record_in_json(std::string_view content) {
     return Error{fmt::format("it has more than {} measurements", max_measurements)};
   if (record.libraries.size() > max_libraries)
     return Error{fmt::format("it has more than {} libraries", max_libraries)};
+  add_layers(record.checks);
   return record;
 }
 

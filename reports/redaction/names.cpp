@@ -11,8 +11,6 @@
 namespace gpuvet::reports::redaction {
 namespace {
 
-constexpr const char* own_mark = "<user>";
-
 std::string numbered_mark(std::string_view what, int number) {
   return number == 1 ? fmt::format("<{}>", what) : fmt::format("<{}{}>", what, number);
 }

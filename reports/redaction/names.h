@@ -15,6 +15,8 @@
 
 namespace gpuvet::reports::redaction {
 
+inline constexpr const char* own_mark = "<user>";
+
 // The people and machines that a record names. They are learned from all of it, then settled, and
 // then removed.
 class Names {

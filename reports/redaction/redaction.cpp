@@ -46,6 +46,10 @@ void learn_terms(Record& record, redaction::Names& names) {
   if (record.python) {
     for (const Package& package : record.python->packages) names.keep(package.name);
   }
+  for (const SurveyedEnvironment& environment : record.surveyed) {
+    if (!environment.python) continue;
+    for (const Package& package : environment.python->packages) names.keep(package.name);
+  }
   if (!record.machine) return;
   const Machine& machine = *record.machine;
   names.keep_words_of(machine.cpu.name);
@@ -72,11 +76,24 @@ Record redacted(Record record, const Identity& local) {
   names.settle(is_from_elsewhere ? std::optional(machine.os) : std::nullopt);
   if (record.machine) record.machine->host_name.clear();
   visit_strings("", record, [&](std::string_view field, std::string& value) {
+    const bool is_pasted = field == "fix" || field == "command";
     value = names.removed_from(std::move(value),
-                               field == "fix" ? std::optional(machine.shell) : std::nullopt);
+                               is_pasted ? std::optional(machine.shell) : std::nullopt);
   });
   record.redacted = true;
   return record;
+}
+
+Record with_stand_in_user(Record record, void (*change)(Record&)) {
+  const std::string user = "gpuvetstandin";
+  const std::string home = "/home/" + user;
+  visit_strings("", record, [&](std::string_view, std::string& value) {
+    value =
+        text::replace_all(text::replace_all(value, redaction::own_mark, user), "~/", home + "/");
+  });
+  change(record);
+  const bool is_windows = record.machine && record.machine->os == Os::windows;
+  return redacted(std::move(record), {{user}, {is_windows ? "C:\\Users\\" + user : home}});
 }
 
 }  // namespace gpuvet::reports

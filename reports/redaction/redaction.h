@@ -16,4 +16,9 @@ struct Identity {
 // `local` lacks are learned from the record, which may come from another machine.
 Record redacted(Record record, const Identity& local);
 
+// Lets `change` work on a redacted record as if it had a user, and then takes that user out again.
+// So a new command names the home folder by a variable, and not by a quoted ~ that no shell
+// expands.
+Record with_stand_in_user(Record record, void (*change)(Record&));
+
 }  // namespace gpuvet::reports

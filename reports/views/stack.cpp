@@ -4,13 +4,12 @@
 #include <array>
 #include <optional>
 
+#include "catalog/codes.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
 
 namespace gpuvet::reports {
 namespace {
-
-enum Place : std::size_t { at_gpu, at_driver, at_cuda, at_python, at_framework, at_extensions };
 
 // "cublas" of libcublas.so.12 and of cublas64_12.dll.
 std::string library_stem(std::string_view name) {
@@ -26,13 +25,11 @@ bool is_cuda_library(std::string_view name) {
   return has(stems, library_stem(name));
 }
 
-bool is_extension(const Framework& one) { return !one.computes || !one.needs.empty(); }
-
 // An extension that wants other CUDA libraries than its framework is at fault itself.
 std::vector<const LoadPrediction*> predictions_in(const Record& record) {
   std::vector<const LoadPrediction*> all;
   for (const Framework& one : record.frameworks) {
-    if (!is_extension(one)) append(all, {&one.on_import, &one.on_gpu_use});
+    if (!one.is_extension()) append(all, {&one.on_import, &one.on_gpu_use});
   }
   return all;
 }
@@ -53,8 +50,8 @@ LayerState state_after(Outcome outcome) {
   return outcome == Outcome::passed ? LayerState::ok : LayerState::skipped;
 }
 
-StackLayer layer_of_check(const Record& record, const std::string& name) {
-  const Check* check = find_by(record.checks, &Check::name, name);
+StackLayer layer_of_check(const Record& record, Layer layer, const std::string& name) {
+  const Check* check = find_by(record.checks, &Check::layer, layer);
   if (check == nullptr) return {name, LayerState::unknown};
   return {name, state_after(check->outcome), {{.note = check->detail}}};
 }
@@ -85,7 +82,7 @@ StackLayer cuda_layer(const Record& record) {
 }
 
 StackLayer python_layer(const Record& record) {
-  StackLayer layer = layer_of_check(record, "Python");
+  StackLayer layer = layer_of_check(record, Layer::python, "Python");
   if (record.python && layer.state == LayerState::ok)
     layer.parts = {{record.python->version.str(), name_of(record.python->kind)}};
   return layer;
@@ -94,7 +91,7 @@ StackLayer python_layer(const Record& record) {
 StackLayer package_layer(const Record& record, bool of_extensions) {
   StackLayer layer{.title = of_extensions ? "Extensions" : "Framework"};
   for (const Framework& one : record.frameworks) {
-    if (is_extension(one) != of_extensions) continue;
+    if (one.is_extension() != of_extensions) continue;
     const Check* check = find_by(record.checks, &Check::name, one.name);
     const Outcome outcome = check == nullptr ? Outcome::unknown : check->outcome;
     layer.parts.push_back({one.name, one.version, is_failure(outcome)});
@@ -105,58 +102,37 @@ StackLayer package_layer(const Record& record, bool of_extensions) {
   return layer;
 }
 
-// The built-in kernels need only the driver, so their failure is not a library's.
-std::optional<Place> place_of_benchmark_error(const Record& record) {
-  std::optional<Place> place;
-  for (const Measurement& row : record.measurements) {
-    if (!is_failure(row.outcome)) continue;
-    if (row.device == Device::cpu) return std::nullopt;
-    place = row.backend == "builtin" ? at_gpu : place.value_or(at_cuda);
-  }
-  return place;
-}
-
-std::optional<Place> place_of_error(const Record& record, const Finding& error) {
-  const auto is_one_of = [&](const text::Strings& ids) { return has(ids, error.id); };
-  for (const auto& [name, place] : {std::pair{"GPU", at_gpu}, {"Driver", at_driver}}) {
-    const Check* check = find_by(record.checks, &Check::name, name);
-    if (check != nullptr && check->detail == error.summary) return place;
-  }
-  if (error.id.starts_with("driver-") || error.id == "ptx-too-new") return at_driver;
-  if (is_one_of(
-          {"wrong-result", "nan-result", "benchmark-hang", "benchmark-crash", "gpu-backend-error"}))
-    return place_of_benchmark_error(record);
-  if (is_one_of({"gpu-busy", "gpu-memory-short"})) return at_gpu;
-  const auto is_named = [&](const std::string& name) {
-    return text::contains(error.summary, path::filename(name));
-  };
-  if (is_one_of({"cublas-parts-mixed", "cudnn-parts-mixed", "cudnn-older-than-build",
-                 "cuda-library-mismatch"}) ||
-      std::ranges::any_of(faulty_cuda_libraries(record), is_named))
-    return at_cuda;
-  std::optional<Place> place;
-  for (const Framework& one : record.frameworks) {
-    if (has(error.stops, one.name))
-      place = is_extension(one) ? place.value_or(at_extensions) : at_framework;
-  }
-  return place;
+// A record of 0.1.0 names no layer, so the code's entry does.
+Layer layer_of(const Record& record, const Finding& finding) {
+  const CodeEntry* entry = entry_named(finding.id);
+  const Layer layer = finding.layer.value_or(entry != nullptr ? entry->layer : Layer::none);
+  if (layer != Layer::package) return layer;
+  const Framework* package =
+      finding.stops.empty() ? nullptr
+                            : find_by(record.frameworks, &Framework::name, finding.stops.front());
+  return package != nullptr ? layer_of(*package) : Layer::none;
 }
 
 }  // namespace
 
 Stack stack_of(const Record& record) {
-  if (record.command != "check" || find_by(record.checks, &Check::name, "GPU") == nullptr)
+  if (record.command != "check" || find_by(record.checks, &Check::layer, Layer::gpu) == nullptr)
     return {};
-  Stack stack{{layer_of_check(record, "GPU"), layer_of_check(record, "Driver"), cuda_layer(record),
+  Stack stack{{layer_of_check(record, Layer::gpu, "GPU"),
+               layer_of_check(record, Layer::driver, "Driver"), cuda_layer(record),
                python_layer(record), package_layer(record, false), package_layer(record, true)}};
   for (const Finding& finding : record.findings) {
     if (finding.severity != Severity::error) continue;
-    const auto place = place_of_error(record, finding);
-    add_once(place ? stack.layers[*place].causes : stack.elsewhere, finding.id);
-    if (!place) continue;
-    stack.layers[*place].state = LayerState::broken;
+    const Layer layer = layer_of(record, finding);
+    if (layer == Layer::none) {
+      add_once(stack.elsewhere, finding.id);
+      continue;
+    }
+    const auto place = static_cast<std::size_t>(layer) - static_cast<std::size_t>(Layer::gpu);
+    add_once(stack.layers[place].causes, finding.id);
+    stack.layers[place].state = LayerState::broken;
     // Python is where the two halves meet, so the link that breaks is the one that faces it.
-    stack.layers[*place < at_python ? *place + 1 : *place].cut_off = true;
+    stack.layers[layer < Layer::python ? place + 1 : place].cut_off = true;
   }
   if (stack.layers.back().parts.empty()) stack.layers.pop_back();
   return stack;

@@ -108,6 +108,22 @@ def test_a_stated_mismatch_that_loads_is_a_warning_and_a_patch_release_is_none(v
     assert is_silent(venv.check("--static"))
 
 
+def test_a_stated_mismatch_is_confirmed_by_a_failure_in_torch_and_not_by_one_in_pillow(venv):
+    add_torchvision(venv, "0.19.0", torch="2.4.0")
+    venv.write("PIL/__init__.py")
+    venv.write("torchvision/__init__.py", "from PIL import PILLOW_VERSION")
+    result = venv.check()
+    assert only_error(result)["id"] == "import-failed"
+    assert "PILLOW_VERSION" in only_error(result)["evidence"][0]
+    (warning,) = result.findings("warning")
+    assert warning["id"] == "extension-other-torch" and "PIL" not in str(warning)
+
+    venv.write("torchvision/__init__.py", "from torch import register_fake")
+    error = only_error(venv.check())
+    assert error["id"] == "extension-other-torch"
+    assert error["evidence"][-1].startswith("confirmed: ImportError: cannot import name")
+
+
 def test_the_other_string_abi_is_told_from_the_symbols(venv):
     venv.write("causal_conv1d/__init__.py", "import torch, causal_conv1d_cuda")
     module = venv.site / f"causal_conv1d_cuda{EXTENSION}"

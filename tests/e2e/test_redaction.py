@@ -73,7 +73,7 @@ def test_a_record_drawn_by_someone_else_is_redacted_once_and_for_all(tmp_path, u
 def test_a_redacted_fix_still_runs(tmp_path, user):
     gpuvet("--python", user.venv, "-o", "a.json", env=user.env, cwd=tmp_path)
     fix = json.loads((tmp_path / "a.json").read_text())["findings"][0]["fix"]
-    command = fix.partition("; ")[2].rpartition(" shows ")[0]
+    command = fix.splitlines()[-1]
     assert "$HOME" in command
     assert "wilhelmina@rack9" in run("sh", "-c", command, env=user.env).stderr
 

@@ -251,6 +251,26 @@ def test_all_gives_each_environment_and_kernel_a_line(tmp_path):
     assert only_error(result)["stops"] == [str(bad.python)]
 
 
+def test_all_gives_each_environment_its_own_fix(tmp_path):
+    both = [Venv(tmp_path / f".virtualenvs/{name}").add_torch(cuda=None) for name in "ab"]
+    result = gpuvet_json("--all", "--gpu", "8.6", env={**ALONE, "HOME": tmp_path}, cwd=tmp_path)
+    assert result.ids("error") == ["cpu-build", "cpu-build"]
+    for venv, error in zip(both, result.findings("error")):
+        assert error["stops"] == [str(venv.python)]
+        assert error["remedy"][0]["command"].startswith(f"{venv.python} -m pip install torch==")
+
+
+def test_an_earlier_failure_of_the_import_does_not_confirm_a_missing_library(venv):
+    (venv.site / "torch/lib/libc10.so").unlink()
+    error = only_error(venv.check())
+    assert error["evidence"][-1].startswith("confirmed: OSError: libc10.so")
+
+    venv.write("torch/__init__.py", "import sympy")
+    failure, missing = venv.check().findings("error")
+    assert failure["id"] == "import-failed" and "No module named 'sympy'" in failure["evidence"][0]
+    assert missing["id"] == "library-not-found" and "sympy" not in str(missing)
+
+
 def test_a_pair_that_works_in_one_order_only(venv):
     old = library(venv.site / "paddle/libs/libcublas.so.12", "void other(){}")
     add_paddle(venv, [old])

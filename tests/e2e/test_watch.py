@@ -108,7 +108,7 @@ def test_a_launcher_that_ends_first_points_to_its_child(stack):
     os.kill(int(done.stdout), signal.SIGKILL)
     record = record_of(done)
     assert outcome(record) == ("unknown", "unknown", [("job-left-running", "note")])
-    assert f"--pid {int(done.stdout)}'" in record["findings"][0]["fix"]
+    assert record["findings"][0]["fix"].endswith(f"\ngpuvet watch --pid {int(done.stdout)}")
 
 
 def test_a_closed_stdin_stays_closed_and_the_gpu_is_still_watched(stack):

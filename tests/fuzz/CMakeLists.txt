@@ -26,6 +26,6 @@ if(GPUVET_FUZZ)
     endforeach()
   endforeach()
   # They are linked and never run.
-  target_compile_options(gpuvet_kernels PRIVATE -O0)
-  set_target_properties(gpuvet_kernels PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  target_compile_options(gpuvet_kernels_hot PRIVATE -O0)
+  set_target_properties(gpuvet_kernels_hot PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()

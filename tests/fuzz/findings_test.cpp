@@ -34,7 +34,8 @@ TEST(Fuzzed, VariablesInAPreloadedPathAreExpanded) {
 
   const Record record = dependencies_of(host, "/main");
 
-  const Library* preloaded = find_by(record.libraries, &Library::found_by, "LD_PRELOAD");
+  const Library* preloaded =
+      find_by(record.libraries, &Library::search, Search{SearchStep::ld_preload});
   ASSERT_NE(preloaded, nullptr);
   EXPECT_EQ(preloaded->path, "/opt/lib64/liba.so");
 }

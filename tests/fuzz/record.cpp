@@ -1,5 +1,7 @@
 #include "core/record/record_json.h"
 #include "diagnosis/compare/compare.h"
+#include "diagnosis/diagnose.h"
+#include "diagnosis/write_up/write_up.h"
 #include "reports/formats.h"
 #include "reports/html/packed_text.h"
 #include "reports/json/record_reader.h"
@@ -26,6 +28,13 @@ bool draw(const Record& record) {
 }
 
 bool redact_and_draw(const Record& record) { return draw(reports::redacted(record, alice)); }
+
+bool rediagnose_and_draw(const Record& saved) {
+  Record record = saved;
+  if (record.question.inquiry == Inquiry::none || !check_facts(record)) return false;
+  write_up(record);
+  return draw(record);
+}
 
 // As one of two runs, and within a series.
 bool compare_and_draw(const Record& record) {
@@ -96,6 +105,7 @@ Case edited(const std::string& command, RecordUser use) {
   Record record = sample_record();
   record.command = command;
   fill_in(record);
+  record.question.inquiry = enum_named<Inquiry>(command).value_or(Inquiry::none);
   // Each of these takes over the whole report.
   if (command != "compare") record.compared.reset();
   if (command != "watch") record.watch.reset();
@@ -132,7 +142,12 @@ std::vector<Case> record_cases() {
           edited("watch", redact_and_draw),
           edited("compare", draw),
           edited("explain", draw),
-          edited("bench", compare_and_draw)};
+          edited("bench", compare_and_draw),
+          edited("check", rediagnose_and_draw),
+          edited("check-all", rediagnose_and_draw),
+          edited("deps", rediagnose_and_draw),
+          edited("bench", rediagnose_and_draw),
+          edited("watch", rediagnose_and_draw)};
 }
 
 }  // namespace gpuvet::fuzz

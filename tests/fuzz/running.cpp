@@ -1,9 +1,9 @@
 #include "core/base/json.h"
-#include "diagnosis/rules/diagnosis.h"
 #include "harness/workers/worker_output.h"
 #include "platform/linux/proc_files.h"
 #include "probes/machine/machine.h"
 #include "tests/fuzz/machines.h"
+#include "tests/support/diagnosed.h"
 #include "tests/support/fake_windows.h"
 
 namespace gpuvet::fuzz {
@@ -40,19 +40,18 @@ bool read_worker_output(std::string_view input) {
 }
 
 // The input is what the interpreter says at the step that fails.
-Case failed_step(const FakeHost& host, text::Strings passed, std::string seed) {
+Case failed_step(const FakeHost& host, std::vector<StepKind> passed, std::string seed) {
   return {"an error after " + text::counted(passed.size(), "step"), std::move(seed),
           [sound = checked(host), passed = std::move(passed)](std::string_view input) {
             Record record = sound;
-            record.findings.clear();
-            record.checks.clear();
             FrameworkRun& run = record.frameworks.at(0).run;
-            for (const std::string& name : passed) run.steps.push_back({name, Outcome::passed});
-            run.steps.push_back(
-                {passed.empty() ? "import" : "matmul", Outcome::failed, std::string(input)});
+            for (const StepKind kind : passed) run.steps.push_back({kind, Outcome::passed});
+            run.steps.push_back({passed.empty() ? StepKind::import : StepKind::matmul,
+                                 Outcome::failed, std::string(input)});
             run.worker = {.outcome = Outcome::passed, .errors = std::string(input)};
             run.traceback = input;
-            diagnose(record, {});
+            record.question.ran = true;
+            write_up(record);
             require(record.verdict.status != VerdictStatus::gpu_works, "a failure is no success");
             return text::contains(json::encode(record.findings), input);
           }};
@@ -88,7 +87,8 @@ std::vector<Case> running_cases() {
       failed_step(linux_machine(), {},
                   "ImportError: /env/a.so: undefined symbol: _ZN3c104cuda1fEv"),
       failed_step(windows_machine(), {}, "OSError: [WinError 126] Error loading fbgemm.dll"),
-      failed_step(linux_machine(), {"import"}, "RuntimeError: no kernel image is available"),
+      failed_step(linux_machine(), {StepKind::import},
+                  "RuntimeError: no kernel image is available"),
       registry_value(session + "Environment", "Path", R"(%ProgramFiles%\Python;"C:\a";%b)"),
       registry_value(session + "Memory Management", "PagingFiles", R"(C:\pagefile.sys 16 4096)"),
       registry_value(R"(HKCU\Environment)", "CUDA_PATH", R"(%ProgramFiles%\CUDA\v12.4)"),

@@ -31,7 +31,7 @@ struct Environment : testing::Test {
   text::Strings sites(const std::string& path) {
     text::Strings folders;
     for (const auto& folder : (*read(path)).search_path) {
-      if (folder.origin != "standard library") folders.push_back(folder.path);
+      if (folder.source != FolderSource::standard_library) folders.push_back(folder.path);
     }
     return folders;
   }

@@ -4,8 +4,9 @@
 
 #include <random>
 
+#include "catalog/fact_words.h"
 #include "core/base/lists.h"
-#include "diagnosis/rules/loading.h"
+#include "tests/support/diagnosed.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"
 
@@ -40,10 +41,11 @@ TEST_F(LinuxLoader, LdLibraryPathWinsOverRunpathAndTheLoserIsKept) {
   const Library cudnn = resolve("/app/libnet.so", "libcudnn.so.9");
 
   EXPECT_EQ(cudnn.path, "/old/libcudnn.so.9");
-  EXPECT_EQ(cudnn.found_by, "LD_LIBRARY_PATH");
+  EXPECT_EQ(cudnn.search.step, SearchStep::ld_library_path);
   ASSERT_EQ(cudnn.other_copies.size(), 1);
   EXPECT_EQ(cudnn.other_copies[0].path, "/app/libcudnn.so.9");
-  EXPECT_EQ(cudnn.other_copies[0].reason, "LD_LIBRARY_PATH is searched before RUNPATH");
+  EXPECT_EQ(english().render(words_for(cudnn.other_copies[0])),
+            "LD_LIBRARY_PATH is searched before RUNPATH");
 }
 
 TEST_F(LinuxLoader, RpathWinsOverLdLibraryPathAndIsInherited) {
@@ -56,7 +58,7 @@ TEST_F(LinuxLoader, RpathWinsOverLdLibraryPathAndIsInherited) {
   const Library leaf = resolve("/app/libtop.so", "libleaf.so");
 
   EXPECT_EQ(leaf.path, "/lib/libleaf.so");
-  EXPECT_EQ(leaf.found_by, "RPATH of libtop.so");
+  EXPECT_EQ(leaf.search, (Search{SearchStep::inherited_rpath, "libtop.so"}));
   EXPECT_EQ(leaf.needed_by, "/lib/libmid.so");
 }
 
@@ -167,7 +169,8 @@ TEST_F(LinuxLoader, TheProgramsRpathServesEveryExtensionWithoutARunpath) {
     return make_linux_loader(host, cpu, "/env/bin/python3.11")->load({.target = file});
   };
 
-  EXPECT_EQ(import("/x/plain.so").libraries.at(1).found_by, "RPATH of python3.11");
+  EXPECT_EQ(import("/x/plain.so").libraries.at(1).search,
+            (Search{SearchStep::inherited_rpath, "python3.11"}));
   EXPECT_EQ(import("/x/own.so").problems.size(), 1);
 }
 
@@ -189,8 +192,11 @@ TEST_F(LinuxLoader, AnExecutableStackIsRefusedFromGlibc241On) {
   add("/x/libold.so", {.executable_stack = true});
   const auto findings_under = [&](const std::string& glibc) {
     host.add("/lib64/ld-linux-x86-64.so.2", Elf{.code = "release version " + glibc}.bytes());
-    return judge_load({Machine{}},
-                      make_linux_loader(host, cpu, "/bin/python")->load({.target = "/x/ext.so"}));
+    return diagnosed(
+               {.question = {Inquiry::deps},
+                .dependencies =
+                    make_linux_loader(host, cpu, "/bin/python")->load({.target = "/x/ext.so"})})
+        .findings;
   };
 
   EXPECT_THAT(findings_under("2.40"), IsEmpty());

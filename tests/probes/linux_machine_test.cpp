@@ -116,7 +116,7 @@ TEST_F(LinuxMachine, EachToolkitIsListedOnceAndOnlyListedVariablesAreRecorded) {
 
   ASSERT_EQ(machine.toolkits.size(), 1);
   EXPECT_EQ(machine.toolkits[0].version->str(), "12.4");
-  EXPECT_EQ(machine.toolkits[0].found_by, "CUDA_HOME");
+  EXPECT_EQ(machine.toolkits[0].discovery, Discovery::cuda_home);
   EXPECT_THAT(machine.variables, ElementsAre(testing::Pair("CUDA_HOME", "/usr/local/cuda")));
 }
 
@@ -158,7 +158,7 @@ TEST_F(LinuxMachine, EveryCopyInReachIsListedWithItsVersionAndTheWinner) {
   EXPECT_EQ(libraries[0].version->str(), "9.3.0");
   EXPECT_EQ(libraries[0].other_copies.at(0).path, "/usr/lib64/libcudnn.so.9");
   EXPECT_EQ(libraries[1].version->str(), "12.6");
-  EXPECT_EQ(libraries[1].found_by, "its toolkit");
+  EXPECT_EQ(libraries[1].search.step, SearchStep::own_toolkit);
 }
 
 }  // namespace

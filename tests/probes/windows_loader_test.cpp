@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "catalog/fact_words.h"
+#include "catalog/language.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
 #include "probes/loader/windows_search.h"
@@ -122,10 +124,10 @@ TEST_F(WindowsLoader, AMissingLeafHasItsChainItsProviderAndTheCopyOnPath) {
   EXPECT_EQ(problem.library, "zlibwapi.dll");
   EXPECT_THAT(problem.chain,
               ElementsAre(module, R"(C:\site\pkg\DEP.DLL)", R"(C:\site\pkg\middle.dll)"));
-  EXPECT_THAT(problem.provider_hint, HasSubstr("zlib"));
+  EXPECT_THAT(english().render(provider_of(problem)), HasSubstr("zlib"));
   ASSERT_EQ(problem.other_copies.size(), 1U);
   EXPECT_EQ(problem.other_copies[0].path, R"(D:\tools\zlibwapi.dll)");
-  EXPECT_EQ(problem.other_copies[0].reason, not_searched::ignored_path);
+  EXPECT_EQ(problem.other_copies[0].why, PassedOver::ignored_path);
 }
 
 TEST_F(WindowsLoader, AVenvsOwnFolderIsNotTheApplications) {
@@ -158,7 +160,7 @@ TEST_F(WindowsLoader, KnownDllsApiSetsAndPythonsOwnModulesCannotBeShadowed) {
   const LoadPrediction prediction = load();
 
   EXPECT_THAT(prediction.problems, IsEmpty());
-  EXPECT_EQ(prediction.libraries.at(1).found_by, "KnownDLLs");
+  EXPECT_EQ(prediction.libraries.at(1).search.step, SearchStep::known_dlls);
   EXPECT_EQ(prediction.libraries.at(2).path, R"(C:\Python\vcruntime140.dll)");
 }
 
@@ -166,7 +168,7 @@ TEST_F(WindowsLoader, AnAbsentDelayLoadedDllIsListedAndIsNoProblem) {
   host.add(module, Pe().delay_loads("nvcuda.dll", {"cuInit"}));
   const LoadPrediction prediction = load();
   EXPECT_THAT(prediction.problems, IsEmpty());
-  EXPECT_THAT(prediction.libraries.at(1).found_by, HasSubstr("delay-loaded"));
+  EXPECT_EQ(prediction.libraries.at(1).search.step, SearchStep::delay_loaded);
 }
 
 TEST_F(WindowsLoader, ACopyThatShadowsIsBlamedForMissingNamesAndOrdinals) {
@@ -229,7 +231,7 @@ TEST_F(WindowsLoader, ARealSystem32IsCheckedForTheRuntimeAndForExports) {
   host.add(module, Pe().needs("kernel32.dll", {"New"}).needs("msvcp140.dll"));
   const auto problems = load().problems;
   EXPECT_THAT(problems.at(0).symbols, ElementsAre("New"));
-  EXPECT_THAT(problems.at(1).provider_hint, HasSubstr("Redistributable"));
+  EXPECT_THAT(english().render(provider_of(problems.at(1))), HasSubstr("Redistributable"));
 }
 
 TEST(WindowsLoaderOnADisk, TakesTheToolkitToBeOnPath) {
@@ -249,8 +251,8 @@ TEST(WindowsLoaderOnLinux, IgnoresCaseAndTakesWindowsOnTrust) {
 
   EXPECT_THAT(prediction.problems, IsEmpty());
   EXPECT_EQ(prediction.libraries.at(1).path, "/pkg/Dep.DLL");
-  EXPECT_EQ(prediction.libraries.at(2).found_by, "assumed: part of Windows");
-  EXPECT_EQ(prediction.libraries.at(3).found_by, "not checked: no System32 is at hand");
+  EXPECT_EQ(prediction.libraries.at(2).search.step, SearchStep::part_of_windows);
+  EXPECT_EQ(prediction.libraries.at(3).search.step, SearchStep::no_system32);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "catalog/fact_words.h"
+#include "catalog/language.h"
 #include "tests/support/fake_windows.h"
 
 namespace gpuvet {
@@ -109,7 +111,7 @@ TEST_F(WindowsMachine, FindsPythonsInTheRegistryTheStoreAndConda) {
 
   text::Strings found;
   for (const auto& python : facts().pythons) {
-    found.push_back(python.found_by + ": " + python.interpreter);
+    found.push_back(english().render(words_for(python.discovery)) + ": " + python.interpreter);
   }
 
   EXPECT_THAT(found, ElementsAre("the Microsoft Store: " + store + "\\python.exe",

@@ -8,6 +8,7 @@
 #include "core/record/record_json.h"
 #include "reports/views/wording.h"
 #include "tests/reports/sample_record.h"
+#include "tests/support/record_of.h"
 
 namespace gpuvet::reports {
 namespace {
@@ -69,10 +70,9 @@ TEST(TextReport, DrawsDependenciesAsATree) {
 }
 
 TEST(TextReport, LibrariesThatNeedEachOtherAreListedOnce) {
-  const Record record{
-      .command = "deps",
-      .verdict = {.summary = "a loads."},
-      .libraries = {{"a", "/a", "", "/b"}, {"b", "/b", "", "/a"}, {"c", "/c", "", "/c"}}};
+  Record record = record_of(
+      {.libraries = {{"a", "/a", {}, "/b"}, {"b", "/b", {}, "/a"}, {"c", "/c", {}, "/c"}}}, "deps");
+  record.verdict.summary = "a loads.";
   EXPECT_EQ(as_text(record), "gpuvet: a loads.\n\n  a  /a\n  └─ b  /b\n  c  /c\n");
 }
 
@@ -233,6 +233,7 @@ TEST(EveryFormat, ANameCannotStartALineOfItsOwn) {
 TEST(EveryFormat, ForeignTextAddsNoMarkup) {
   Record harmless = sample_record();
   append_to_strings(harmless, "x");
+  harmless.command = sample_record().command;
   const std::string page = as_html(with_foreign_text(sample_record()));
   EXPECT_THAT(page, HasSubstr("&lt;/title&gt;&lt;b x=&apos;&quot;&amp;amp;{{style}}{}"
                               R"(\x1b[2J\r\xff显卡)"));
@@ -319,7 +320,7 @@ TEST(HtmlReport, NeedsNothingElse) {
 }
 
 TEST(HtmlReport, OnlyACommandThatLookedForTheDriverDescribesIt) {
-  Record record{.command = "check", .machine = Machine{}};
+  Record record = record_of({.machine = Machine{}}, "check");
   EXPECT_THAT(as_html(record), HasSubstr("no CUDA library found"));
   record.command = "deps";
   EXPECT_THAT(as_html(record), Not(HasSubstr("NVIDIA driver")));

@@ -1,13 +1,15 @@
 #include "tests/reports/sample_record.h"
 
+#include "tests/support/record_of.h"
+
 namespace gpuvet {
 namespace {
 
 using enum Outcome;
 
 std::vector<Check> sample_checks() {
-  return {{"GPU", passed, "GeForce RTX 3060, 12 GiB, sm_86"},
-          {"Driver", passed, "551.61, runs CUDA up to 12.4"},
+  return {{"GPU", passed, "GeForce RTX 3060, 12 GiB, sm_86", {}, Layer::gpu},
+          {"Driver", passed, "551.61, runs CUDA up to 12.4", {}, Layer::driver},
           {"PyTorch",
            passed,
            "2.0.0+cu117",
@@ -52,45 +54,48 @@ std::vector<Measurement> sample_measurements() {
 }
 
 std::vector<Library> sample_tree() {
-  return {{"libapp.so", "/app/libapp.so", "given"},
-          {"libnet.so",
-           "/app/libnet.so",
-           "RUNPATH",
-           "/app/libapp.so",
-           "net",
-           {},
-           {{"/old/libnet.so", "later in the search order"}}},
-          {"libc.so.6", "/lib/libc.so.6", "ld.so.cache", "/app/libapp.so"},
-          {"libz.so.1", std::nullopt, "not found", "/app/libnet.so"}};
+  return {{.name = "libapp.so", .path = "/app/libapp.so", .found_by = "given"},
+          {.name = "libnet.so",
+           .path = "/app/libnet.so",
+           .needed_by = "/app/libapp.so",
+           .package = "net",
+           .other_copies = {{.path = "/old/libnet.so", .reason = "later in the search order"}},
+           .found_by = "RUNPATH"},
+          {.name = "libc.so.6",
+           .path = "/lib/libc.so.6",
+           .needed_by = "/app/libapp.so",
+           .found_by = "ld.so.cache"},
+          {.name = "libz.so.1", .needed_by = "/app/libnet.so", .found_by = "not found"}};
 }
 
 Machine sample_machine() {
-  Machine machine{.os_name = "Debian 12",
-                  .kernel = "6.1.0",
-                  .cpu = {"Ryzen 7 5800X", {"avx2", "fma"}, 16, 8, 8.5},
-                  .memory = {32ULL << 30, 20ULL << 30},
-                  .adapters = {{Adapter::nvidia, 0x2504, "GA106", "0000:01:00.0", "nvidia"}},
-                  .toolkits = {{"/usr/local/cuda", Version{11, 2}, "PATH"}},
-                  .variables = {{"CUDA_VISIBLE_DEVICES", ""}, {"LD_LIBRARY_PATH", "/old"}}};
+  Machine machine{
+      .os_name = "Debian 12",
+      .kernel = "6.1.0",
+      .cpu = {"Ryzen 7 5800X", {"avx2", "fma"}, 16, 8, 8.5},
+      .memory = {32ULL << 30, 20ULL << 30},
+      .adapters = {{Adapter::nvidia, 0x2504, "GA106", "0000:01:00.0", "nvidia"}},
+      .toolkits = {{"/usr/local/cuda", Version{11, 2}, Discovery::path_variable, "PATH"}},
+      .variables = {{"CUDA_VISIBLE_DEVICES", ""}, {"LD_LIBRARY_PATH", "/old"}}};
   machine.driver.kernel_version = Version{551, 61};
   machine.driver.cuda = {.path = "/lib/libcuda.so.1",
-                         .found_by = "ld.so.cache",
                          .other_copies = {"/compat/libcuda.so.1"},
                          .answer = {.status = 0,
                                     .status_name = "CUDA_SUCCESS",
                                     .cuda_version = Version{12, 4},
-                                    .gpus = {{0, "GeForce RTX 3060", 12ULL << 30, 0, {8, 6}}}}};
+                                    .gpus = {{0, "GeForce RTX 3060", 12ULL << 30, 0, {8, 6}}}},
+                         .found_by = "ld.so.cache"};
   return machine;
 }
 
 PythonEnvironment sample_python() {
   return {.kind = EnvironmentKind::conda,
           .interpreter = "/env/bin/python",
-          .found_by = "CONDA_PREFIX",
           .prefix = "/env",
           .version = {3, 10, 14},
-          .search_path = {{"/env/lib/python3.10/site-packages", "site-packages"}},
-          .packages = {{"numpy", "1.26.4", "conda", "py310_0"}, {"triton", "2.0.0", "pip"}}};
+          .search_path = {{.path = "/env/lib/python3.10/site-packages", .origin = "site-packages"}},
+          .packages = {{"numpy", "1.26.4", "conda", "py310_0"}, {"triton", "2.0.0", "pip"}},
+          .found_by = "CONDA_PREFIX"};
 }
 
 Framework sample_framework() {
@@ -108,31 +113,33 @@ Framework sample_framework() {
 }  // namespace
 
 Record sample_record() {
-  return {.gpuvet_version = "0.1.0",
-          .command = "check",
-          .created = "2025-01-02T03:04:05Z",
-          .verdict = {VerdictStatus::broken, "PyTorch works on the GPU, but Triton cannot load."},
-          .checks = sample_checks(),
-          .findings = sample_findings(),
-          .measurements = sample_measurements(),
-          .comparisons = {{Workload::gemm, "cublas", -0.15, Change::slower}},
-          .libraries = {{"libcublas.so.11",
-                         "/env/lib/libcublas.so.11",
-                         "RUNPATH",
-                         "",
-                         "libcublas",
-                         Version{11, 10},
-                         {{"/old/libcublas.so.11", "later in the search order"}}},
-                        {"libcudnn.so.8", std::nullopt, "not found"}},
-          .machine = sample_machine(),
-          .python = sample_python(),
-          .frameworks = {sample_framework()}};
+  Record record =
+      record_of({.machine = sample_machine(),
+                 .python = sample_python(),
+                 .frameworks = {sample_framework()},
+                 .libraries = {{.name = "libcublas.so.11",
+                                .path = "/env/lib/libcublas.so.11",
+                                .package = "libcublas",
+                                .version = Version{11, 10},
+                                .other_copies = {{.path = "/old/libcublas.so.11",
+                                                  .reason = "later in the search order"}},
+                                .found_by = "RUNPATH"},
+                               {.name = "libcudnn.so.8", .found_by = "not found"}},
+                 .measurements = sample_measurements()},
+                "check");
+  record.gpuvet_version = "0.1.0";
+  record.created = "2025-01-02T03:04:05Z";
+  record.verdict = {VerdictStatus::broken, "PyTorch works on the GPU, but Triton cannot load."};
+  record.checks = sample_checks();
+  record.findings = sample_findings();
+  record.comparisons = {{Workload::gemm, "cublas", -0.15, Change::slower}};
+  return record;
 }
 
 Record sample_deps_record() {
-  return {.command = "deps",
-          .verdict = {VerdictStatus::broken, "libapp.so cannot load."},
-          .libraries = sample_tree()};
+  Record record = record_of({.libraries = sample_tree()}, "deps");
+  record.verdict = {VerdictStatus::broken, "libapp.so cannot load."};
+  return record;
 }
 
 }  // namespace gpuvet

@@ -2,20 +2,24 @@
 
 #include <gmock/gmock.h>
 
+#include "tests/support/record_of.h"
+
 namespace gpuvet::reports {
 namespace {
 
 Record healthy_stack() {
   using enum Outcome;
   const Library cublas{.name = "cublas64_12.dll", .path = "C:\\a.dll", .version = Version{12, 4}};
-  return {.command = "check",
-          .checks = {{"GPU", passed, "RTX 3060"},
-                     {"Driver", passed, "551.61"},
-                     {"Python", passed, "3.11"},
-                     {"PyTorch", passed},
-                     {"torchvision", passed}},
-          .frameworks = {{.name = "PyTorch", .on_import = {.libraries = {cublas}}},
-                         {.name = "torchvision", .needs = {"torch"}}}};
+  Record record =
+      record_of({.frameworks = {{.name = "PyTorch", .on_import = {.libraries = {cublas}}},
+                                {.name = "torchvision", .needs = {"torch"}}}},
+                "check");
+  record.checks = {{"GPU", passed, "RTX 3060", {}, Layer::gpu},
+                   {"Driver", passed, "551.61", {}, Layer::driver},
+                   {"Python", passed, "3.11", {}, Layer::python},
+                   {"PyTorch", passed},
+                   {"torchvision", passed}};
+  return record;
 }
 
 Record stack_with_error(const std::string& id, const std::string& summary, text::Strings stops) {
@@ -48,20 +52,15 @@ TEST(Stack, AnOldDriverIsTheCauseAndTheFrameworkIsOnlyStopped) {
 
 TEST(Stack, AHiddenGpuBreaksTheFirstLink) {
   Record record = stack_with_error("gpu-hidden", "it is hidden", {"PyTorch"});
-  record.checks[0] = {"GPU", Outcome::failed, "it is hidden"};
+  record.checks[0] = {"GPU", Outcome::failed, "it is hidden", {}, Layer::gpu};
   EXPECT_EQ(sketch(record), "broken x ok - ok - ok - stopped - ok");
 }
 
-TEST(Stack, OnlyAMissingLibraryOfNvidiasIsTheCudaLayers) {
-  for (const auto& [name, expected] :
-       {std::pair{"libcudnn_ops.so.9", "ok - ok - broken x ok - stopped - ok"},
-        {"cudart64_12.dll", "ok - ok - broken x ok - stopped - ok"},
-        {"libcurl.so.4", "ok - ok - ok - ok x broken - ok"}}) {
-    Record record =
-        stack_with_error("library-not-found", std::string("needs ") + name, {"PyTorch"});
-    record.frameworks[0].on_gpu_use.problems = {{.library = name}};
-    EXPECT_EQ(sketch(record), expected);
-  }
+TEST(Stack, AFindingsOwnLayerComesBeforeThatOfItsCode) {
+  Record record = stack_with_error("library-not-found", "it is absent", {"PyTorch"});
+  EXPECT_EQ(sketch(record), "ok - ok - ok - ok x broken - ok");
+  record.findings[0].layer = Layer::cuda;
+  EXPECT_EQ(sketch(record), "ok - ok - broken x ok - stopped - ok");
 }
 
 TEST(Stack, AnExtensionBreaksAlone) {
@@ -70,15 +69,12 @@ TEST(Stack, AnExtensionBreaksAlone) {
   EXPECT_EQ(sketch(record), "ok - ok - ok - ok - ok x broken");
 }
 
-TEST(Stack, AWrongResultLiesWhereItWasComputed) {
-  Record record = stack_with_error("wrong-result", "wrong", {});
-  record.measurements = {{.backend = "cublas", .outcome = Outcome::failed, .device = Device::gpu}};
-  EXPECT_EQ(sketch(record), "ok - ok - broken x ok - ok - ok");
-  record.measurements[0].backend = "builtin";
-  EXPECT_EQ(sketch(record), "broken x ok - ok - ok - ok - ok");
-  record.measurements[0].device = Device::cpu;
-  EXPECT_EQ(sketch(record), "ok - ok - ok - ok - ok - ok");
-  EXPECT_THAT(stack_of(record).elsewhere, testing::ElementsAre("wrong-result"));
+TEST(Stack, AnErrorOfNoLayerOrOfALaterGpuvetLiesElsewhere) {
+  for (const char* id : {"wrong-result", "not-yet-invented"}) {
+    const Record record = stack_with_error(id, "wrong", {});
+    EXPECT_EQ(sketch(record), "ok - ok - ok - ok - ok - ok");
+    EXPECT_THAT(stack_of(record).elsewhere, testing::ElementsAre(id));
+  }
 }
 
 TEST(Stack, AWarningBreaksNothingAndOtherCommandsHaveNone) {

@@ -19,6 +19,8 @@ KINDS = ["healthy", "broken", "bench", "long-bench", "compare", "trend", "watch"
 _FIXED_FIELDS = {
     *("status", "severity", "outcome", "workload", "device", "verdict", "kind", "os", "shell"),
     *("build", "fault", "stopped", "moved", "mode", "role", "command", "compute_capability"),
+    *("step", "steps", "why", "discovery", "source", "search", "remark", "inquiry", "expected"),
+    *("layer", "action"),
 }
 _FIXED_VALUES = {"", "GPU", "Driver", "Python"}
 

@@ -4,12 +4,12 @@
 
 #include "core/base/lists.h"
 #include "core/base/path.h"
-#include "diagnosis/rules/diagnosis.h"
 #include "probes/machine/driver_files.h"
 #include "probes/machine/machine.h"
 #include "probes/packages/frameworks.h"
 #include "probes/python/environment.h"
 #include "probes/python/surroundings.h"
+#include "tests/support/diagnosed.h"
 #include "tests/support/fake_windows.h"
 
 namespace gpuvet {
@@ -79,7 +79,7 @@ class WindowsCheck : public testing::Test {
   }
 
   void read(const text::Strings& imports = {}) {
-    record = {.command = "check", .machine = probe_machine(host, cpu)};
+    record = record_of({.machine = probe_machine(host, cpu)}, "check");
     record.python = *read_environment(host, (*active_interpreter(host)).value());
     const Site at(host, *record.machine, &*record.python);
     find_driver_files(at, record.machine->driver);
@@ -88,10 +88,8 @@ class WindowsCheck : public testing::Test {
   }
 
   text::Strings judged_ids() {
-    diagnose(record, {.ran = false});
-    text::Strings found;
-    for (const Finding& finding : record.findings) found.push_back(finding.id);
-    return found;
+    judge_files(record);
+    return ids_of(record.findings);
   }
 
   text::Strings ids(const text::Strings& imports = {}) {
@@ -101,7 +99,7 @@ class WindowsCheck : public testing::Test {
 
   text::Strings ids_after_import_fails(const std::string& detail) {
     read();
-    record.frameworks.at(0).run.steps = {{"import", Outcome::failed, detail}};
+    record.frameworks.at(0).run.steps = {{StepKind::import, Outcome::failed, detail}};
     return judged_ids();
   }
 

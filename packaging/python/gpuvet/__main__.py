@@ -15,7 +15,7 @@ from typing import List  # noqa: E402
 
 # A test holds these against the program's help.
 TAKE_PYTHON = {"check", "deps", "bench"}
-SWITCHES = {"-h", "--help", "--version", "--static", "--all", "--no-redact"}
+SWITCHES = {"-h", "--help", "--version", "--static", "--all", "--no-redact", "--rediagnose"}
 # Each of these says that this interpreter is not the one that is meant.
 OTHER_PYTHONS = {"--python", "--all", "--root"}
 

@@ -32,7 +32,7 @@ void describe_deepspeed(const Site& site, Framework& deepspeed) {
   if (deepspeed.prebuilt_ops.empty()) return;
   auto torch = assigned_dict(source, "torch_info");
   deepspeed.torch_fit = {.built_for = Version::parse(torch["version"]),
-                         .stated_by = "git_version_info_installed.py"};
+                         .source = FitSource::build_info};
   const auto cuda = Version::parse(torch["cuda_version"]);
   const bool for_cuda = cuda > Version{0} && assigned_string(source, "accelerator_name") != "cpu";
   deepspeed.build = for_cuda ? Build::cuda : Build::cpu;

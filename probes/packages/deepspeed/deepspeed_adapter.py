@@ -74,6 +74,7 @@ class Adapter:
                 return "passed", "not refused"
         except Exception as error:
             return "skipped", f"not asked: {type(error).__name__}: {error}"
+        ladder.record["refuses_fp16"] = True
         return "skipped", f"its {accelerator._name} accelerator does not support fp16 here"
 
     def start_process_group(self, distributed: Any, scratch: str) -> bool:

@@ -103,7 +103,7 @@ class Adapter:
 
     @staticmethod
     def own_steps(module: str) -> List[str]:
-        return ["operator"] if module in OPERATORS else []
+        return ["operation"] if module in OPERATORS else []
 
     def confirm_loaded(self, native_modules: List[str]) -> None:
         if native_modules:
@@ -115,7 +115,7 @@ class Adapter:
     def version(self) -> str:
         return str(getattr(self.package, "__version__", "not stated"))
 
-    def operator(self, ladder: Any) -> Tuple[str, str]:
+    def operation(self, ladder: Any) -> Tuple[str, str]:
         name, operator, has_cpu_kernel = OPERATORS[self.package.__name__]
         if name == "flash_attn_func" and not hasattr(self.package, name):
             return "skipped", f"{name} was not run: it came with version 2"

@@ -20,7 +20,7 @@ const std::vector<TorchExtension>& torch_extensions() {
     std::vector<TorchExtension> rows;
     for (const auto& row : table_rows(embedded::torch_extensions)) {
       rows.push_back({row.at(0), row.at(1), text::words(row.at(2)), text::words(row.at(3)),
-                      row.at(4), text::words(row.at(5))});
+                      text::words(row.at(4))});
     }
     return rows;
   }();
@@ -116,7 +116,7 @@ std::optional<Version> torch_in_conda_record(const Host& host, const Package& pa
 void read_requirement(const Host& host, const Package& package, TorchFit& fit) {
   if (package.installer == "conda") {
     fit.built_for = torch_in_conda_record(host, package);
-    fit.stated_by = "its conda record";
+    fit.source = FitSource::conda_record;
     return;
   }
   for (const auto& requirement : requirements_of(host, package)) {
@@ -127,7 +127,7 @@ void read_requirement(const Host& host, const Package& package, TorchFit& fit) {
     if (is_least && Version::parse(fit.installed) >= version) continue;
     fit.built_for = version;
     fit.or_newer = is_least;
-    fit.stated_by = "its METADATA";
+    fit.source = FitSource::metadata;
   }
 }
 
@@ -224,10 +224,10 @@ void read_torch_fit(const Site& site, const Framework& torch, Framework& extensi
   }
   if (extension.torch_fit) {
     fit.built_for = extension.torch_fit->built_for;
-    fit.stated_by = extension.torch_fit->stated_by;
+    fit.source = extension.torch_fit->source;
   } else if (const auto tagged = torch_in_version(extension.version)) {
     fit.built_for = tagged;
-    fit.stated_by = "its version";
+    fit.source = FitSource::version;
   } else if (const Package* package =
                  find_by(site.python->packages, &Package::name, extension.package);
              package != nullptr && !extension.native_modules.empty()) {

@@ -13,7 +13,6 @@ struct TorchExtension {
   std::string package;
   text::Strings native_modules;
   text::Strings also_imports;
-  std::string builds;
   text::Strings traits;
 };
 

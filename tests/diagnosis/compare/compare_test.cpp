@@ -25,9 +25,9 @@ class Compare : public testing::Test {
     Record& record = records_.emplace_back(
         Record{.command = "bench",
                .created = fmt::format("2025-01-01T{:02}:{:02}:00Z", index / 60, index % 60),
-               .verdict = {VerdictStatus::gpu_works},
-               .measurements = {maker_.row(cpu), maker_.row(1, gpu, Device::gpu)},
-               .machine = Machine{.id = "one"}});
+               .verdict = {VerdictStatus::gpu_works}});
+    record.measurements = {maker_.row(cpu), maker_.row(1, gpu, Device::gpu)};
+    record.machine = Machine{.id = "one"};
     record.machine->driver.nvml.answer.driver_version = Version{550, 54};
     record.measurements[1].conditions = {.clock_mhz = 1800, .power_limit_watts = 300};
     return record;

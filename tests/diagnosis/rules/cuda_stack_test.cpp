@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/text.h"
-#include "diagnosis/rules/diagnosis.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet {
 namespace {
@@ -12,17 +12,17 @@ using testing::IsEmpty;
 
 // A recorded machine with a working driver and a CUDA 12.4 build, judged from its files.
 struct CudaStack : testing::Test {
-  Record record{
-      .command = "check",
-      .machine = Machine{.adapters = {{.vendor_id = Adapter::nvidia, .driver = "nvidia"}}},
-      .python = PythonEnvironment{.interpreter = "/env/bin/python"},
-      .frameworks = {{.name = "PyTorch",
-                      .module = "torch",
-                      .version = "2.5.1",
-                      .location = "/env/torch",
-                      .build = Build::cuda,
-                      .cuda_version = Version{12, 4},
-                      .cudnn_version = Version{9, 1, 0}}}};
+  Record record = record_of(
+      {.machine = Machine{.adapters = {{.vendor_id = Adapter::nvidia, .driver = "nvidia"}}},
+       .python = PythonEnvironment{.interpreter = "/env/bin/python"},
+       .frameworks = {{.name = "PyTorch",
+                       .module = "torch",
+                       .version = "2.5.1",
+                       .location = "/env/torch",
+                       .build = Build::cuda,
+                       .cuda_version = Version{12, 4},
+                       .cudnn_version = Version{9, 1, 0}}}},
+      "check");
   Framework& torch = record.frameworks[0];
 
   CudaStack() { set_driver("550.54.14"); }
@@ -34,17 +34,16 @@ struct CudaStack : testing::Test {
   }
   void loads(const std::string& name, const char* version, const std::string& folder = "/env/lib",
              const std::string& package = "") {
-    torch.on_import.libraries.push_back({.name = name,
-                                         .path = folder + "/" + name,
-                                         .found_by = folder == "/old" ? "LD_LIBRARY_PATH" : "RPATH",
-                                         .package = package,
-                                         .version = Version::parse(version)});
+    torch.on_import.libraries.push_back(
+        {.name = name,
+         .path = folder + "/" + name,
+         .search = {folder == "/old" ? SearchStep::ld_library_path : SearchStep::rpath},
+         .package = package,
+         .version = Version::parse(version)});
   }
   text::Strings ids() {
-    diagnose(record, {.ran = false});
-    text::Strings found;
-    for (const Finding& finding : record.findings) found.push_back(finding.id);
-    return found;
+    judge_files(record);
+    return ids_of(record.findings);
   }
 };
 
@@ -98,10 +97,10 @@ TEST_F(CudaStack, TheOldCardOfTwoIsNamedAndTheOtherIsNotBlamed) {
             .gpus = {{.index = 0, .name = "RTX 4090", .compute_capability = {8, 9}},
                      {.index = 1, .name = "GTX 1060", .compute_capability = {6, 1}}},
             .worker = {.outcome = Outcome::passed}};
-  torch.run = {
-      .worker = {.outcome = Outcome::passed},
-      .steps = {{"import", Outcome::passed}, {"tensor", Outcome::failed, "no kernel image"}},
-      .gpus = {{0, "RTX 4090", Outcome::passed}, {1, "GTX 1060", Outcome::failed}}};
+  torch.run = {.worker = {.outcome = Outcome::passed},
+               .steps = {{StepKind::import, Outcome::passed},
+                         {StepKind::tensor, Outcome::failed, "no kernel image"}},
+               .gpus = {{0, "RTX 4090", Outcome::passed}, {1, "GTX 1060", Outcome::failed}}};
   ASSERT_THAT(ids(), ElementsAre("no-kernel-image"));
   EXPECT_THAT(record.findings[0].summary, HasSubstr("lacks a kernel for GTX 1060 (sm_61)"));
 
@@ -158,11 +157,12 @@ TEST_F(CudaStack, MixedCudnnPartsAreAWarningUntilARunFailsAndThenItsCause) {
   ASSERT_THAT(ids(), ElementsAre("cudnn-parts-mixed"));
   EXPECT_EQ(record.findings[0].severity, Severity::warning);
 
-  torch.run.steps = {{"import", Outcome::passed},
-                     {"convolution", Outcome::failed, "out of memory"}};
+  torch.run.steps = {{StepKind::import, Outcome::passed},
+                     {StepKind::convolution, Outcome::failed, "out of memory"}};
   EXPECT_THAT(ids(), ElementsAre("gpu-memory-short", "cudnn-parts-mixed"));
 
-  torch.run.steps = {{"import", Outcome::passed}, {"convolution", Outcome::crashed}};
+  torch.run.steps = {{StepKind::import, Outcome::passed},
+                     {StepKind::convolution, Outcome::crashed}};
   ASSERT_THAT(ids(), ElementsAre("cudnn-parts-mixed"));
   EXPECT_EQ(record.findings[0].severity, Severity::error);
 }
@@ -194,7 +194,7 @@ TEST_F(CudaStack, AFileTreeIsNotSaidToLackAGpu) {
     EXPECT_EQ(record.verdict.status, VerdictStatus::gpu_expected);
 
     record.machine->driver = {};
-    diagnose(record, {.expected = Device::gpu, .ran = false});
+    judge_files(record, Device::gpu);
     EXPECT_THAT(record.findings, IsEmpty());
     EXPECT_EQ(record.verdict.status, VerdictStatus::unknown);
   }
@@ -229,7 +229,8 @@ TEST_F(CudaStack, ASkippedRowDoesNotMakeAnUnusedCublasAnError) {
 }
 
 TEST_F(CudaStack, OnlyPytorchsUsersAreToldOfItsAllocator) {
-  torch.run.steps = {{"import", Outcome::passed}, {"tensor", Outcome::failed, "out of memory"}};
+  torch.run.steps = {{StepKind::import, Outcome::passed},
+                     {StepKind::tensor, Outcome::failed, "out of memory"}};
   ASSERT_THAT(ids(), ElementsAre("gpu-memory-short"));
   EXPECT_THAT(record.findings[0].fix, HasSubstr("PYTORCH_CUDA_ALLOC_CONF"));
   torch.module = "jax";
@@ -243,7 +244,7 @@ TEST_F(CudaStack, AToolkitIsNotMistakenForOneWhoseNameStartsAlike) {
   record.machine->variables["CUDA_HOME"] = "/usr/local/cuda-11.8";
   torch.compile_tools = {{.kind = ToolKind::nvcc,
                           .path = "/usr/local/cuda-11.8/bin/nvcc",
-                          .sought = "CUDA_HOME=/usr/local/cuda-11.8",
+                          .places = {"CUDA_HOME=/usr/local/cuda-11.8"},
                           .version = Version{11, 8}}};
   ASSERT_THAT(ids(), ElementsAre("toolkit-mismatch"));
   EXPECT_EQ(record.findings[0].fix, "export CUDA_HOME=/usr/local/cuda");

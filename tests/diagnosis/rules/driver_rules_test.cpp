@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "core/base/text.h"
-#include "diagnosis/rules/driver.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet {
 namespace {
@@ -51,7 +51,7 @@ void refuse(DriverLibrary& library, int status) {
 
 void shadow(Machine& machine, const std::string& folder, int status) {
   machine.driver.cuda = {.path = folder + "/libcuda.so.1",
-                         .found_by = "LD_LIBRARY_PATH",
+                         .search = {SearchStep::ld_library_path},
                          .is_stub = status == 34,
                          .other_copies = {system_libcuda}};
   refuse(machine.driver.cuda, status);
@@ -166,10 +166,20 @@ const std::vector<Case> cases{
 };
 // clang-format on
 
-text::Strings ids(const Findings& findings) {
-  text::Strings list;
-  for (const Finding& finding : findings) list.push_back(finding.id);
-  return list;
+Record checked(const Machine& machine, bool gpu_expected) {
+  return diagnosed(
+      {.question = {Inquiry::check, gpu_expected ? Device::gpu : Device::cpu}, .machine = machine},
+      "driver/");
+}
+
+Findings judge_driver(const Machine& machine, bool gpu_expected) {
+  return checked(machine, gpu_expected).findings;
+}
+
+// The lines of the GPU and the driver.
+std::vector<Check> driver_checks(const Machine& machine, bool gpu_expected) {
+  const std::vector<Check> all = checked(machine, gpu_expected).checks;
+  return {all.at(1), all.at(2)};
 }
 
 TEST(DriverRules, EachCauseIsOneErrorWithItsEvidenceAndFix) {
@@ -177,18 +187,18 @@ TEST(DriverRules, EachCauseIsOneErrorWithItsEvidenceAndFix) {
     SCOPED_TRACE(std::string(each.id) + ", " + each.evidence);
     const Machine machine = healthy_with(each.change);
     const Findings findings = judge_driver(machine, true);
-    ASSERT_EQ(ids(findings), text::Strings{each.id});
+    ASSERT_EQ(ids_of(findings), text::Strings{each.id});
     EXPECT_EQ(findings[0].severity, Severity::error);
     EXPECT_THAT(text::join(findings[0].evidence, "\n"), HasSubstr(each.evidence));
     EXPECT_THAT(findings[0].fix, HasSubstr(each.fix));
-    const auto checks = driver_checks(machine, findings);
+    const auto checks = driver_checks(machine, true);
     EXPECT_NE(is_failure(checks[0].outcome), is_failure(checks[1].outcome));
   }
 }
 
 TEST(DriverRules, WithoutStartingTheDriverOnlyWhatFilesShowIsSaid) {
   for (const Case& each : cases) {
-    EXPECT_EQ(ids(judge_driver(unstarted(healthy_with(each.change)), true)),
+    EXPECT_EQ(ids_of(judge_driver(unstarted(healthy_with(each.change)), true)),
               each.files == Files::show_it ? text::Strings{each.id} : text::Strings{})
         << each.id << ", " << each.evidence;
   }
@@ -198,7 +208,7 @@ TEST(DriverRules, AModuleThatStartingCudaMayLoadIsOnlyAWarning) {
   const Machine machine = unstarted(healthy_with([](Machine& m) { unload_module(m); }));
   const Findings findings = judge_driver(machine, true);
   EXPECT_EQ(findings.at(0).severity, Severity::warning);
-  EXPECT_EQ(driver_checks(machine, findings)[1].outcome, Outcome::unknown);
+  EXPECT_EQ(driver_checks(machine, true)[1].outcome, Outcome::unknown);
 }
 
 TEST(DriverRules, WhereNoGpuIsExpectedNothingIsMoreThanANote) {
@@ -206,7 +216,7 @@ TEST(DriverRules, WhereNoGpuIsExpectedNothingIsMoreThanANote) {
     const Machine machine = healthy_with(each.change);
     const Findings findings = judge_driver(machine, false);
     for (const Finding& finding : findings) EXPECT_EQ(finding.severity, Severity::note) << each.id;
-    for (const Check& check : driver_checks(machine, findings)) {
+    for (const Check& check : driver_checks(machine, false)) {
       EXPECT_FALSE(is_failure(check.outcome)) << each.id;
     }
   }
@@ -228,8 +238,8 @@ TEST(DriverRules, HealthyMachinesAreSilent) {
   };
   for (std::size_t i = 0; i < variants.size(); ++i) {
     const Machine machine = healthy_with(variants[i]);
-    EXPECT_EQ(ids(judge_driver(machine, true)), text::Strings{}) << i;
-    EXPECT_EQ(ids(judge_driver(unstarted(machine), true)), text::Strings{}) << i;
+    EXPECT_EQ(ids_of(judge_driver(machine, true)), text::Strings{}) << i;
+    EXPECT_EQ(ids_of(judge_driver(unstarted(machine), true)), text::Strings{}) << i;
   }
 }
 
@@ -238,7 +248,7 @@ TEST(DriverRules, TheStubAndARealDriverDifferEvenWithoutHardware) {
     Machine machine{.container = true};
     machine.driver.cuda.path = system_libcuda;
     refuse(machine.driver.cuda, status);
-    EXPECT_EQ(ids(judge_driver(machine, false)), text::Strings{id});
+    EXPECT_EQ(ids_of(judge_driver(machine, false)), text::Strings{id});
   }
 }
 
@@ -251,14 +261,14 @@ TEST(DriverRules, FaultsBesideAWorkingGpuAreWarnings) {
   };
   for (const auto& [id, change] : faults) {
     const Findings findings = judge_driver(healthy_with(change), true);
-    ASSERT_EQ(ids(findings), text::Strings{id});
+    ASSERT_EQ(ids_of(findings), text::Strings{id});
     EXPECT_EQ(findings[0].severity, Severity::warning);
   }
 }
 
 text::Strings lines(const Machine& machine, bool gpu_expected) {
   text::Strings list;
-  for (const Check& check : driver_checks(machine, judge_driver(machine, gpu_expected))) {
+  for (const Check& check : driver_checks(machine, gpu_expected)) {
     list.push_back(name_of(check.outcome) + " " + check.name + ": " + check.detail);
   }
   return list;

@@ -128,7 +128,7 @@ TEST_F(DeepSpeedGuide, WarningsOfCudaAndAioDoNotMatter) {
     framework.run = {.worker = {.outcome = Outcome::passed,
                                 .errors = "LINK : fatal error LNK1181: cannot open input file "
                                           "'aio.lib'\n'cufile.lib'\nNo CUDA runtime is found"},
-                     .steps = {{"import", Outcome::passed}}};
+                     .steps = {{StepKind::import, Outcome::passed}}};
   }
   EXPECT_THAT(judged_ids(), IsEmpty());
 }
@@ -136,7 +136,7 @@ TEST_F(DeepSpeedGuide, WarningsOfCudaAndAioDoNotMatter) {
 TEST_F(DeepSpeedGuide, OpsForAnotherTorchAreTheCauseOfACrashOnImport) {
   add_deepspeed("0.14.0", ", 'cpu_adam': True", "'version': '1.13', 'cuda_version': '0.0'");
   read();
-  record.frameworks.back().run.steps = {{"import", Outcome::crashed, "Python was killed"}};
+  record.frameworks.back().run.steps = {{StepKind::import, Outcome::crashed, "Python was killed"}};
   EXPECT_THAT(judged(Severity::error), ElementsAre("extension-other-torch"));
 }
 
@@ -144,7 +144,8 @@ TEST_F(DeepSpeedGuide, Fp16OnACpu) {
   const auto ids_after = [&](Outcome ops, Outcome fp16) {
     read();
     record.frameworks.back().run.steps = {
-        {"import", Outcome::passed}, {"ops", ops}, {"fp16", fp16}};
+        {StepKind::import, Outcome::passed}, {StepKind::ops, ops}, {StepKind::fp16, fp16}};
+    record.frameworks.back().run.refuses_fp16 = ops == Outcome::passed && fp16 == Outcome::skipped;
     return judged_ids();
   };
   ASSERT_THAT(ids_after(Outcome::passed, Outcome::skipped), ElementsAre("deepspeed-no-fp16"));
@@ -258,7 +259,7 @@ TEST_F(Torch17Guide, OnlyTheIntegratedGpuOrTheBattery) {
   remove_gpu();
   host.devices = {{"Intel UHD", {R"(PCI\VEN_8086&DEV_9BC4&CC_0300)"}, "igfx"}};
   read();
-  diagnose(record, {.expected = Device::gpu, .ran = false});
+  judge_files(record, Device::gpu);
   EXPECT_EQ(first().id, "gpu-not-nvidia");
 }
 
@@ -291,8 +292,9 @@ TEST_F(PaddleGuide, CudaIsNotOnPath) {
 
 TEST_F(PaddleGuide, CublasCannotAllocate) {
   read();
-  record.frameworks[0].run.steps = {{"import", Outcome::passed},
-                                    {"matmul", Outcome::failed, "CUBLAS_STATUS_ALLOC_FAILED"}};
+  record.frameworks[0].run.steps = {
+      {StepKind::import, Outcome::passed},
+      {StepKind::matmul, Outcome::failed, "CUBLAS_STATUS_ALLOC_FAILED"}};
   ASSERT_THAT(judged(Severity::error), ElementsAre("gpu-memory-short"));
   EXPECT_THAT(first().fix, HasSubstr("auto_growth"));
 }
@@ -306,7 +308,7 @@ TEST_F(PaddleGuide, AnAmdCard) {
   remove_gpu();
   host.devices = {{"Radeon", {R"(PCI\VEN_1002&DEV_73DF&CC_0300)"}, "amdkmdag"}};
   read();
-  diagnose(record, {.expected = Device::gpu, .ran = false});
+  judge_files(record, Device::gpu);
   EXPECT_EQ(first().id, "gpu-not-nvidia");
 }
 

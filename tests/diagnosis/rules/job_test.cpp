@@ -1,11 +1,10 @@
 // The cases of `watch` that tests/e2e/test_watch.py cannot stage, or only slowly.
 
-#include "diagnosis/rules/job.h"
-
 #include <gmock/gmock.h>
 
 #include "core/facts/timeline.h"
 #include "probes/watch/attribution.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet {
 namespace {
@@ -14,8 +13,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 Record watched(JobSample each_second, int seconds = 10) {
-  Record record{.machine = Machine{.cpu = {.usable_cores = 8}, .adapters = {{Adapter::nvidia}}},
-                .watch = Watch{.program = "python", .libraries_read = true}};
+  Record record =
+      record_of({.machine = Machine{.cpu = {.usable_cores = 8}, .adapters = {{Adapter::nvidia}}},
+                 .watch = Watch{.program = "python", .libraries_read = true}});
   for (int second = 1; second <= seconds; ++second) {
     record.watch->seconds = each_second.at = second;
     record.watch->timeline.push_back(each_second);
@@ -24,12 +24,16 @@ Record watched(JobSample each_second, int seconds = 10) {
   return record;
 }
 
+void judge_job(Record& record, std::optional<Device> expected,
+               std::vector<std::int64_t> left_running = {}) {
+  record.question = {Inquiry::watch, expected};
+  record.watch->left_running = std::move(left_running);
+  write_up(record);
+}
+
 std::vector<std::string> ids(Record& record, std::optional<Device> expected = {}) {
   judge_job(record, expected);
-  std::vector<std::string> all;
-  all.reserve(record.findings.size());
-  for (const Finding& finding : record.findings) all.push_back(finding.id);
-  return all;
+  return ids_of(record.findings);
 }
 
 std::string id_for(const JobSample& each_second, int seconds = 10) {

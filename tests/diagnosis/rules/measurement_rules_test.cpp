@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "diagnosis/rules/measurements.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet {
 namespace {
@@ -20,6 +20,11 @@ Measurement row(const char* backend, Device device, Outcome outcome,
 
 Measurement wrong(const char* backend, Device device) {
   return row(backend, device, Outcome::failed, MeasurementFault::wrong_value);
+}
+
+Findings judge_measurements(const std::vector<Measurement>& rows) {
+  return diagnosed({.question = {Inquiry::bench, Device::gpu}, .measurements = rows}, "speed/")
+      .findings;
 }
 
 TEST(MeasurementRules, PassedSkippedAndUnknownRowsRaiseNothing) {

@@ -1,8 +1,7 @@
-#include "diagnosis/rules/memory_stress.h"
-
 #include <gmock/gmock.h>
 
 #include "core/facts/memory_figures.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet {
 namespace {
@@ -17,7 +16,11 @@ Findings judge_figures(std::vector<Figure> figures, Os os = Os::windows,
                         .device = device,
                         .device_index = 1,
                         .figures = std::move(figures)};
-  return judge_memory({.measurements = {row}, .machine = Machine{.os = os}});
+  return diagnosed({.question = {Inquiry::bench, Device::gpu},
+                    .machine = Machine{.os = os},
+                    .measurements = {row}},
+                   "speed/")
+      .findings;
 }
 
 Finding only_finding_of(std::vector<Figure> figures, Os os = Os::windows) {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "core/base/lists.h"
-#include "diagnosis/rules/diagnosis.h"
 #include "probes/packages/frameworks.h"
+#include "tests/support/diagnosed.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"
 
@@ -13,15 +13,16 @@ namespace {
 
 struct Neighbours : testing::Test {
   FakeHost host;
-  Record record{.command = "check",
-                .machine = Machine{.adapters = {{.vendor_id = Adapter::nvidia, .driver = "nvidia"}},
-                                   .driver = {.kernel_version = Version{550},
-                                              .has_device_files = true,
-                                              .cuda = {.path = "/lib/libcuda.so.1"}}},
-                .python = PythonEnvironment{.interpreter = "/env/python",
-                                            .base_interpreter = "/env/python",
-                                            .version = {3, 11},
-                                            .search_path = {{"/site", "site-packages"}}}};
+  Record record = record_of(
+      {.machine = Machine{.adapters = {{.vendor_id = Adapter::nvidia, .driver = "nvidia"}},
+                          .driver = {.kernel_version = Version{550},
+                                     .has_device_files = true,
+                                     .cuda = {.path = "/lib/libcuda.so.1"}}},
+       .python = PythonEnvironment{.interpreter = "/env/python",
+                                   .base_interpreter = "/env/python",
+                                   .version = {3, 11},
+                                   .search_path = {{"/site", FolderSource::site_packages}}}},
+      "check");
 
   Neighbours() { host.add("/env/python", Elf().bytes()); }
 
@@ -50,10 +51,8 @@ struct Neighbours : testing::Test {
 
   text::Strings ids(const text::Strings& imports = {}) {
     record.frameworks = inspect_frameworks(Site(host, *record.machine, &*record.python), imports);
-    diagnose(record, {.ran = false});
-    text::Strings found;
-    for (const Finding& finding : record.findings) found.push_back(finding.id);
-    return found;
+    judge_files(record);
+    return ids_of(record.findings);
   }
 };
 

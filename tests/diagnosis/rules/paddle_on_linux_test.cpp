@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "diagnosis/rules/diagnosis.h"
 #include "probes/packages/frameworks.h"
+#include "tests/support/diagnosed.h"
 #include "tests/support/elf_builder.h"
 #include "tests/support/fake_host.h"
 
@@ -11,15 +11,16 @@ namespace {
 // Paddle 2.6 beside a driver, with CUDA's libraries under the names that it asks for.
 struct PaddleOnLinux : testing::Test {
   FakeHost host;
-  Record record{.command = "check",
-                .machine = Machine{.adapters = {{.vendor_id = Adapter::nvidia, .driver = "nvidia"}},
-                                   .driver = {.kernel_version = Version{550},
-                                              .has_device_files = true,
-                                              .cuda = {.path = "/lib/libcuda.so.1"}}},
-                .python = PythonEnvironment{.interpreter = "/env/python",
-                                            .base_interpreter = "/env/python",
-                                            .version = {3, 11},
-                                            .search_path = {{"/site", "site-packages"}}}};
+  Record record = record_of(
+      {.machine = Machine{.adapters = {{.vendor_id = Adapter::nvidia, .driver = "nvidia"}},
+                          .driver = {.kernel_version = Version{550},
+                                     .has_device_files = true,
+                                     .cuda = {.path = "/lib/libcuda.so.1"}}},
+       .python = PythonEnvironment{.interpreter = "/env/python",
+                                   .base_interpreter = "/env/python",
+                                   .version = {3, 11},
+                                   .search_path = {{"/site", FolderSource::site_packages}}}},
+      "check");
 
   PaddleOnLinux() {
     host.add("/site/paddle/__init__.py");
@@ -34,10 +35,8 @@ struct PaddleOnLinux : testing::Test {
 
   text::Strings ids() {
     record.frameworks = inspect_frameworks(Site(host, *record.machine, &*record.python), {});
-    diagnose(record, {.ran = false});
-    text::Strings found;
-    for (const Finding& finding : record.findings) found.push_back(finding.id);
-    return found;
+    judge_files(record);
+    return ids_of(record.findings);
   }
 };
 

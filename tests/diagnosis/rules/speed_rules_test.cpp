@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "diagnosis/rules/speed.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet {
 namespace {
@@ -34,21 +34,17 @@ class SpeedRules : public testing::Test {
                                              .pcie_lanes = 16,
                                              .max_pcie_lanes = 16,
                                              .others_busy = 0.05}};
-    record.measurements.push_back(row);
+    facts.measurements.push_back(row);
     row.workload = Workload::bandwidth;
     row.variant = "pinned to device";
     row.conditions->pcie_generation = 4;
-    record.measurements.push_back(row);
+    facts.measurements.push_back(row);
   }
 
-  Measurement& gemm() { return record.measurements[0]; }
-  Conditions& link() { return *record.measurements[1].conditions; }
+  Measurement& gemm() { return facts.measurements[0]; }
+  Conditions& link() { return *facts.measurements[1].conditions; }
 
-  Findings findings() const {
-    Findings all = judge_gpu_speed(record);
-    for (const Finding& finding : judge_machine_speed(record, true)) all.push_back(finding);
-    return all;
-  }
+  Findings findings() const { return diagnosed(facts, "speed/").findings; }
 
   std::string said() const {
     std::string words;
@@ -62,12 +58,13 @@ class SpeedRules : public testing::Test {
     for (const double rate : rates) gemm().burn.push_back({.at = 1, .rate = rate});
   }
 
-  Record record{.command = "bench", .machine = Machine{.cpu = {.logical_cores = 64}}};
+  Facts facts{.question = {Inquiry::bench, Device::gpu},
+              .machine = Machine{.cpu = {.logical_cores = 64}}};
 };
 
 TEST_F(SpeedRules, AHealthyGpuAndASlowPcieGenerationAtIdleRaiseNothing) {
   EXPECT_EQ(said(), "");
-  record.measurements.pop_back();
+  facts.measurements.pop_back();
   EXPECT_EQ(said(), "");
 }
 
@@ -142,7 +139,7 @@ TEST_F(SpeedRules, AFallOverTimeIsToldFromADip) {
 }
 
 TEST_F(SpeedRules, ThreadsAreHeldToTheQuota) {
-  Machine& machine = *record.machine;
+  Machine& machine = *facts.machine;
   machine.variables["OMP_NUM_THREADS"] = "4";
   EXPECT_EQ(said(), "");
   machine.cpu.quota_cores = 3.5;
@@ -152,26 +149,27 @@ TEST_F(SpeedRules, ThreadsAreHeldToTheQuota) {
   EXPECT_THAT(findings()[0].fix, HasSubstr("MKL_NUM_THREADS=4"));
   machine.variables.clear();
   EXPECT_EQ(said(), notes("threads-over-quota"));
-  record.measurements.push_back({.backend = "onednn", .threads = 64});
+  facts.measurements.push_back({.backend = "onednn", .threads = 64});
   EXPECT_EQ(said(), warns_of("threads-over-quota"));
 }
 
 TEST_F(SpeedRules, AVariableThatHalvesOpenblasIsNamedWithItsLoss) {
-  record.machine->variables["OPENBLAS_CORETYPE"] = "Haswell";
-  record.measurements = {
+  facts.machine->variables["OPENBLAS_CORETYPE"] = "Haswell";
+  facts.measurements = {
       {.backend = "openblas", .rate = 95, .figures = {{"rate without OPENBLAS_CORETYPE", 100}}}};
   EXPECT_EQ(said(), "");
-  record.measurements[0].rate = 50;
+  facts.measurements[0].rate = 50;
   EXPECT_EQ(said(), warns_of("old-cpu-kernels"));
   EXPECT_THAT(findings()[0].summary,
               HasSubstr("OPENBLAS_CORETYPE=Haswell makes OpenBLAS 50% slower"));
 }
 
 TEST_F(SpeedRules, TheBatteryExplainsALowRate) {
-  record.machine->on_battery = true;
+  facts.machine->on_battery = true;
   gemm().share_of_peak = 0.2;
   EXPECT_EQ(said(), warns_of("on-battery"));
-  EXPECT_EQ(judge_machine_speed(record, false).at(0).severity, Severity::note);
+  facts.question.expected = Device::cpu;
+  EXPECT_EQ(findings().at(0).severity, Severity::note);
 }
 
 }  // namespace

@@ -1,10 +1,11 @@
 // Whole Windows machines in memory, from their files to their findings.
 
-#include "diagnosis/rules/dependencies.h"
+#include "diagnosis/resolve/trials.h"
 #include "platform/changed_host.h"
 #include "probes/loader/dependencies.h"
 #include "probes/loader/windows_dependencies.h"
 #include "probes/machine/windows_variables.h"
+#include "tests/support/diagnosed.h"
 #include "tests/support/windows_check.h"
 
 namespace gpuvet {
@@ -389,7 +390,7 @@ TEST_F(WindowsRules, AFrameworkInAnotherPythonIsPointedOutOrChosen) {
 
   host.set("PATH", "");
   EXPECT_THAT(ids(), IsEmpty());
-  EXPECT_EQ(record.python->found_by, "conda");
+  EXPECT_EQ(record.python->discovery, Discovery::conda);
 }
 
 TEST_F(WindowsRules, TheStoresPythonIsReadThroughItsAliasAndItsPlaceholderIsSkipped) {
@@ -418,10 +419,13 @@ class WindowsDeps : public WindowsCheck {
  protected:
   VerdictStatus deps(const std::string& name) {
     const std::string file = path::join(site, name);
-    record = {.command = "deps", .machine = probe_machine(host, cpu)};
+    record = record_of({.machine = probe_machine(host, cpu)}, "deps");
     record.python = windows_python_around(host, file).value();
     const Site at(host, *record.machine, &*record.python);
-    diagnose_dependencies(record, *predict_windows_dependencies(at, file));
+    record.question.inquiry = Inquiry::deps;
+    record.dependencies = *predict_windows_dependencies(at, file);
+    record.libraries = record.dependencies->libraries;
+    write_up(record);
     return record.verdict.status;
   }
 };
@@ -506,7 +510,7 @@ TEST_F(WindowsRules, AnOldRuntimeStaysAWarningAfterTheImportWorks) {
   host.add("C:/Windows/System32/msvcp140.dll", runtime(36));
   install_torch(locks_a_mutex());
   read();
-  record.frameworks.at(0).run.steps = {{"import", Outcome::passed, ""}};
+  record.frameworks.at(0).run.steps = {{StepKind::import, Outcome::passed, ""}};
   ASSERT_THAT(judged_ids(), ElementsAre("vc-runtime-too-old"));
   EXPECT_EQ(first().severity, Severity::warning);
   EXPECT_THAT(first().fix, HasSubstr("vc_redist.x64.exe"));
@@ -532,7 +536,8 @@ TEST_F(WindowsRules, AFixNamesEveryBadCopyBeforeTheGoodOneAndWorksWhenTried) {
     const Site at(changed, *record.machine, &*record.python);
     return inspect_frameworks(at, {}).at(0).on_import.problems.size();
   };
-  for (const PathChange& change : first().changes) {
+  const auto tried = changes_to_try(record);
+  for (const PathChange& change : tried.at(0)) {
     EXPECT_GT(problems(), 0U);
     changed.hide(change.path);
   }
@@ -560,7 +565,7 @@ TEST_F(WindowsRules, AChineseFolderIsANoteOncePaddleHasComputed) {
   FrameworkRun& run = record.frameworks.at(0).run;
   run.worker.outcome = Outcome::passed;
   run.used_gpu = true;
-  run.steps = {{"import", Outcome::passed, ""}, {"matmul", Outcome::passed, ""}};
+  run.steps = {{StepKind::import, Outcome::passed, ""}, {StepKind::matmul, Outcome::passed, ""}};
   ASSERT_THAT(judged_ids(), ElementsAre("non-ascii-path"));
   EXPECT_EQ(first().severity, Severity::note);
 }
@@ -581,12 +586,12 @@ TEST(WindowsInterpreter, ALinkIsFollowedAndALauncherIsCalledOne) {
   host.add("C:/Python/python.exe", Pe().program());
   host.add("C:/Python/python310.dll", Pe());
   host.add_link(R"(C:\links\python.exe)", R"(C:\Python\python.exe)");
-  const auto linked = read_layout(host, {R"(C:\links\python.exe)", "PATH"});
+  const auto linked = read_layout(host, {R"(C:\links\python.exe)"});
   ASSERT_TRUE(linked);
   EXPECT_EQ(linked->prefix, R"(C:\Python)");
 
   host.add("C:/shims/python.exe", Pe().program());
-  const auto shim = read_layout(host, {R"(C:\shims\python.exe)", "PATH"});
+  const auto shim = read_layout(host, {R"(C:\shims\python.exe)"});
   ASSERT_FALSE(shim);
   EXPECT_THAT(shim.error().message, HasSubstr("a launcher; pass --python"));
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/json.h"
+#include "tests/support/record_of.h"
 
 namespace gpuvet::reports::gbench_test {
 namespace {
@@ -26,7 +27,7 @@ Measurement timed_row() {
 
 template <class T>
 std::vector<T> column(const std::vector<Measurement>& rows, std::string_view key) {
-  const json::Value report = *json::parse(gbench_report({.measurements = rows}));
+  const json::Value report = *json::parse(gbench_report(record_of({.measurements = rows})));
   std::vector<T> values;
   for (const json::Value& entry : report.find("benchmarks")->items) {
     if (const json::Value* value = entry.find(key)) json::read(*value, values.emplace_back());

@@ -6,6 +6,7 @@
 
 #include "core/record/record_json.h"
 #include "tests/reports/sample_record.h"
+#include "tests/support/record_of.h"
 
 namespace gpuvet::reports::redaction_test {
 namespace {
@@ -42,8 +43,8 @@ void expect_kept(const Identity& identity, const text::Strings& texts) {
 
 void expect_fixes(const Identity& identity, Shell shell, const Pairs& pairs) {
   for (const auto& [fix, wanted] : pairs) {
-    const Record record{.findings = {{.fix = fix}},
-                        .machine = Machine{.host_name = identity.hosts[0], .shell = shell}};
+    Record record = record_of({.machine = Machine{.host_name = identity.hosts[0], .shell = shell}});
+    record.findings = {{.fix = fix}};
     EXPECT_EQ(redacted_twice(record, identity).findings[0].fix, wanted);
   }
 }
@@ -132,10 +133,10 @@ TEST(Redaction, AnOrdinaryNameGoesOnlyWhereItsPlaceGivesItAway) {
 }
 
 TEST(Redaction, ANameSharedWithAPackageOrADeviceLeavesThemWhole) {
-  const Record record{
-      .verdict = {.summary = "einops on an A100 in /home/einops/x"},
-      .machine = Machine{.host_name = "a100", .adapters = {{.name = "NVIDIA A100"}}},
-      .python = PythonEnvironment{.packages = {{.name = "einops"}}}};
+  Record record =
+      record_of({.machine = Machine{.host_name = "a100", .adapters = {{.name = "NVIDIA A100"}}},
+                 .python = PythonEnvironment{.packages = {{.name = "einops"}}}});
+  record.verdict = {.summary = "einops on an A100 in /home/einops/x"};
   EXPECT_EQ(redacted_twice(record, on_linux("einops", "a100")).verdict.summary,
             "einops on an A100 in ~/x");
 }
@@ -197,7 +198,8 @@ TEST(Redaction, AGpuKeepsNeitherUuidNorSerial) {
                     {"CUDA_VISIBLE_DEVICES='0,GPU-89'", "CUDA_VISIBLE_DEVICES='0,GPU-<uuid>'"},
                     {"Serial Number  : 1320221017524", "Serial Number  : <secret>"}});
   expect_kept({}, {"GPU-accelerated on /envs/GPU-4090", "gpu-fell-back", "serial execution"});
-  const Record record{.machine = Machine{.variables = {{"CUDA_VISIBLE_DEVICES", "GPU-89,1"}}}};
+  Record record =
+      record_of({.machine = Machine{.variables = {{"CUDA_VISIBLE_DEVICES", "GPU-89,1"}}}});
   EXPECT_EQ(redacted_twice(record, {}).machine->variables.begin()->second, "GPU-<uuid>,1");
 }
 
@@ -219,12 +221,13 @@ TEST(Redaction, ASuggestedCommandUsesTheShellsOwnVariables) {
 }
 
 TEST(Redaction, ARecordFromElsewhereShowsWhatToRemove) {
-  const Record record{
-      .verdict = {.summary = "carol on rack9: /tmp/x_carol"},
-      .findings = {{.fix = "ls /lustre/g3/carol/env"}},
-      .machine = Machine{.host_name = "rack9.example.org",
-                         .id = "12ab",
-                         .variables = {{"PATH", "/lustre/g3/carol/.local/bin"}, {"carol", "key"}}}};
+  Record record =
+      record_of({.machine = Machine{
+                     .host_name = "rack9.example.org",
+                     .id = "12ab",
+                     .variables = {{"PATH", "/lustre/g3/carol/.local/bin"}, {"carol", "key"}}}});
+  record.verdict = {.summary = "carol on rack9: /tmp/x_carol"};
+  record.findings = {{.fix = "ls /lustre/g3/carol/env"}};
   const Record safe = redacted_twice(record, on_linux("alice"));
   EXPECT_EQ(safe.verdict.summary, "<user> on <host>: /tmp/x_<user>");
   EXPECT_EQ(safe.findings[0].fix, "ls $HOME/env");
@@ -249,8 +252,8 @@ TEST(Redaction, NoMixOfPiecesKeepsAName) {
     std::string text;
     for (int i = 0; i < 12; ++i)
       text += (i % 5 == 2 ? "alice" : "") + pieces[random() % pieces.size()];
-    const Record record{.findings = {{.summary = text, .fix = text}},
-                        .machine = Machine{.shell = static_cast<Shell>(round % 3)}};
+    Record record = record_of({.machine = Machine{.shell = static_cast<Shell>(round % 3)}});
+    record.findings = {{.summary = text, .fix = text}};
     EXPECT_THAT(json::encode(redacted(record, on_linux("alice"))), Not(HasSubstr("alice"))) << text;
   }
 }

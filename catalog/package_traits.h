@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+// How packages differ, so that a general rule need not know their names.
+namespace gpuvet {
+
+// catalog/data/package_traits.txt says what each means.
+GPUVET_ENUM(Trait, imports_with_numpy_2, pins_cudnn, needs_avx, needs_ascii_path, takes_all_memory,
+            no_cpu_mode, no_cpu_build, follows_torch, own_architectures, needs_ampere,
+            preloads_wheels, gpu_plug_in, conda_builds, main_framework)
+
+// Where a package's other builds come from.
+GPUVET_ENUM(BuildSource, source, pytorch, paddle, pyg, pin)
+
+struct PackageTraits {
+  std::string module;
+  bool is_framework = false;
+  std::vector<Trait> traits;
+  text::Strings distributions;  // The first is the usual one.
+  BuildSource builds = BuildSource::source;
+  std::string chooser;      // The page on which to choose a build.
+  std::string gpu_package;  // What pip installs for a GPU. CUDA stands for the major version.
+  std::string conda_package;
+  std::string cuda_extra;  // That brings NVIDIA's wheels, from `cuda_extra_since` on.
+  Version cuda_extra_since;
+  std::optional<Version> no_windows_gpu_since;
+
+  bool has(Trait trait) const;
+};
+
+const std::vector<PackageTraits>& all_package_traits();
+// One with no traits for a module that has no row.
+const PackageTraits& traits_of(std::string_view module);
+
+}  // namespace gpuvet

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "diagnosis/checklist/check_line.h"
+#include "diagnosis/resolve/resolve.h"
+
+namespace gpuvet {
+
+// The machine, the GPU and the driver; and for `check`, the Python.
+Checklist machine_lines(const Situation& situation, const Causes& causes);
+
+}  // namespace gpuvet

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "diagnosis/remedies/remedy.h"
+#include "diagnosis/situation.h"
+
+namespace gpuvet {
+
+// Also true on Linux, of a DLL that is only read there.
+bool is_about_windows(const Situation& situation, const LoadProblem& problem);
+
+Remedy dll_remedy(const Situation& situation, const LoadProblem& problem,
+                  const LoadPrediction& prediction);
+
+}  // namespace gpuvet

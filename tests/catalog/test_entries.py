@@ -1,0 +1,82 @@
+"""The catalogue, the code that quotes it and the page that is made from it agree."""
+
+import re
+
+from product import ROOT
+
+import catalog
+
+SECTIONS = catalog.sections()
+CODES = [section for section in SECTIONS if section.kind == "code"]
+SOURCE = "\n".join(
+    path.read_text() for top in ("catalog", "diagnosis") for path in (ROOT / top).rglob("*.cpp")
+)
+# Keys of an entry that no rule quotes.
+ABOUT_A_CODE = {"layer", "severity", "meaning", "what-to-do", "error-text", "verdict"}
+ABOUT_A_CODE |= {"leaves-open", "if-not-run", "job"}
+
+
+def quotations():
+    """Each say("name", ...) of the source, with the names of the arguments that it gives."""
+    for call in re.finditer(r'\bsay\(\s*"([a-z0-9.-]+)"\s*([,)])', SOURCE):
+        names, depth = set(), 1 if call[2] == "," else 0
+        tokens = re.finditer(
+            r'\{\s*"(\w+)"\s*,|"(?:\\.|[^"\\])*"|[(){}]', SOURCE[call.end() :][:2000]
+        )
+        while depth > 0:
+            token = next(tokens)
+            if token[1] and depth == 2:
+                names.add(token[1])
+            depth += (token[0][0] in "({") - (token[0][0] in ")}")
+        yield call[1], names
+
+
+def patterns():
+    return {
+        f"{section.name}.{key}": values[0]
+        for section in SECTIONS
+        for key, values in section.values.items()
+        if section.kind == "words" or (section.kind == "code" and key not in ABOUT_A_CODE)
+    }
+
+
+def test_every_quoted_message_exists_and_gets_exactly_its_arguments():
+    known = patterns()
+    quoted = list(quotations())
+    assert len(quoted) > 500
+    for name, arguments in quoted:
+        assert name in known
+        assert set(re.findall(r"\{(\w+)", known[name].replace("{{", ""))) == arguments, name
+
+
+def test_every_message_is_quoted():
+    by_enum = set(re.findall(r'"([a-z-]+)\." \+', SOURCE))
+    unused = [
+        name
+        for name in patterns()
+        if f'"{name}"' not in SOURCE and name.split(".")[0] not in by_enum
+    ]
+    assert unused == []
+
+
+def test_no_section_or_message_stands_twice():
+    assert len({section.name for section in SECTIONS}) == len(SECTIONS)
+    for section in SECTIONS:
+        assert {key for key, values in section.values.items() if len(values) > 1} <= {"error-text"}
+
+
+def test_every_provider_of_a_dll_has_its_words():
+    table = (ROOT / "catalog/data/windows_dlls.txt").read_text().splitlines()
+    named = {row.split("|")[2].strip() for row in table if row and not row.startswith("#")}
+    (providers,) = (section for section in SECTIONS if section.name == "dll-provider")
+    assert named - {""} == set(providers.values)
+
+
+def test_every_code_has_a_page_and_a_rule():
+    for code in CODES:
+        assert code.value("meaning") and code.value("what-to-do"), code.name
+        assert re.search(rf"Code::{code.name.replace('-', '_')}\b", SOURCE), code.name
+
+
+def test_the_page_of_findings_is_current():
+    assert catalog.PAGE.read_text(encoding="utf-8") == catalog.findings_page(), "run ./dev format"
