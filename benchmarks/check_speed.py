@@ -10,8 +10,8 @@ from real_environments import installed
 ROUNDS = 9
 
 
-def main() -> None:
-    folder = installed("conda-torch-2.5")
+def beside_the_import(name: str, target: int) -> None:
+    folder = installed(name)
     importing = (folder / "bin/python", "-c", "import torch")
     # With a GPU to ask about, the fatbins of every library are read too.
     static = (GPUVET, "check", "--static", "--gpu", "RTX 3060", "--python", folder)
@@ -19,10 +19,16 @@ def main() -> None:
     slow = statistics.median(imported.seconds for imported, _ in rounds)
     fast = statistics.median(checked.seconds for _, checked in rounds)
     megabytes = max(checked.megabytes for _, checked in rounds)
+    print(name)
     print(f"import torch     {slow:.3f} s")
-    print(f"check --static   {fast:.3f} s, {slow / fast:.1f}x faster (target 10x)")
+    print(f"check --static   {fast:.3f} s, {slow / fast:.1f}x faster (target {target}x)")
     print(f"                 {megabytes:.0f} MB resident (target 100 MB)")
 
+
+def main() -> None:
+    beside_the_import("conda-torch-2.5", 25)
+    beside_the_import("pip-vllm", 1)
+    folder = installed("conda-torch-2.5")
     extras = []
     for _ in range(3):
         full = cost(GPUVET, "check", "--python", folder, "--format", "json")

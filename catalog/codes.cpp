@@ -16,7 +16,8 @@ std::vector<CodeEntry> read_entries() {
                        .error_texts = section.all("error-text"),
                        .leaves_open = section.value("leaves-open") == "yes",
                        .if_not_run = enum_named<VerdictStatus>(section.value("if-not-run")),
-                       .job = enum_named<JobVerdict>(section.value("job"))});
+                       .job = enum_named<JobVerdict>(section.value("job")),
+                       .is_job_error = section.value("job-error") == "yes"});
   }
   return entries;
 }

@@ -20,6 +20,7 @@ struct CodeEntry {
   bool leaves_open = false;                 // With it, a verdict that is not `broken` is `unknown`.
   std::optional<VerdictStatus> if_not_run;  // The verdict where files were only read.
   std::optional<JobVerdict> job;            // What it makes of a watched job.
+  bool is_job_error = false;                // Only a job's own error text shows it.
 };
 
 // In the order of `Code`.

@@ -1,5 +1,6 @@
 #include "catalog/fact_words.h"
 
+#include "catalog/library_providers.h"
 #include "catalog/tables/windows_dlls.h"
 
 namespace gpuvet {
@@ -63,7 +64,8 @@ Words detail_of(const RunStep& step, const FrameworkRun& run) {
 
 Words provider_of(const LoadProblem& problem) {
   const std::string provider = source_of_dll(problem.library).provider;
-  return problem.steps.empty() || provider.empty() ? Words() : say("dll-provider." + provider);
+  if (problem.steps.empty() || provider.empty()) return system_provider_of(problem.library);
+  return say("dll-provider." + provider);
 }
 
 }  // namespace gpuvet

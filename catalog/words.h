@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/fields.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 

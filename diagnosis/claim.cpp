@@ -19,6 +19,7 @@ void add(Claims& claims, Claims more) {
 Claim about(const Framework& package, Stage stage, Claim claim) {
   claim.subject = {Subject::Kind::package, package.module};
   claim.stage = stage;
+  if (package.dispensable) claim.at_most = Severity::note;
   if (!claim.layer && entry_of(claim.code).layer == Layer::package) claim.layer = layer_of(package);
   return claim;
 }

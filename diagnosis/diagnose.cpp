@@ -40,7 +40,14 @@ Diagnosis of_job(const Situation& situation, Causes causes) {
     diagnosis.job = *job;
     diagnosis.verdict = {status_of(*job, cause.severity), sentence(cause.claim.summary)};
   }
+  const Watch& watch = *situation.facts.watch;
+  if (watch.failed()) {
+    if (diagnosis.job == JobVerdict::unknown) diagnosis.job = JobVerdict::failed;
+    diagnosis.verdict = failed_job_verdict(situation, diagnosis.causes);
+  }
   diagnosis.checklist = job_lines(situation, diagnosis.job);
+  if (situation.python != nullptr) diagnosis.checklist.push_back(python_line(situation.facts));
+  append(diagnosis.checklist, package_lines(situation, diagnosis.causes));
   return diagnosis;
 }
 

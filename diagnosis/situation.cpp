@@ -26,13 +26,6 @@ bool expects_gpu(const Facts& facts) {
                                             : seems_to_have_gpu(*facts.machine);
 }
 
-bool is_named_by(const Failure& failure, const LoadProblem& problem) {
-  text::Strings marks = problem.symbols;
-  marks.push_back(problem.library);
-  if (!problem.chain.empty()) marks.push_back(problem.chain.front());
-  return std::ranges::any_of(marks, [&](const std::string& mark) { return failure.names(mark); });
-}
-
 }  // namespace
 
 bool Examined::cannot_be_imported() const {
@@ -60,12 +53,13 @@ Situation::Situation(const Facts& gathered)
 }
 
 Examined Situation::examine(const Framework& framework) const {
-  Examined package{framework, &traits_of(framework.module),
-                   gpu_expected && !(framework.incidental && framework.computes),
-                   failure_of(framework.run)};
+  Examined package{
+      framework, &traits_of(framework.module),
+      gpu_expected && !(framework.incidental && (framework.computes || framework.found_by_files)),
+      failure_of(framework.run)};
   if (!package.import_failed()) return package;
   std::erase_if(package.on_plug_ins.problems, [&](const LoadProblem& problem) {
-    const bool is_cause = is_named_by(*package.failure, problem);
+    const bool is_cause = package.failure->names_part_of(problem);
     if (is_cause) package.on_import.problems.push_back(problem);
     return is_cause;
   });

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "diagnosis/checklist/package_lines.h"
+#include "diagnosis/rules/watch/watched_job.h"
 
 namespace gpuvet {
 namespace {
@@ -119,7 +120,18 @@ std::optional<Conclusion> broken_by(const Causes& causes) {
   return Conclusion{broken, sentence(error)};
 }
 
-Conclusion machine_verdict(const Situation& situation, const Causes& causes) {
+namespace {
+
+// What a reader must know before any verdict.
+Words what_was_not_checked(const Situation& situation) {
+  const Facts& facts = situation.facts;
+  if (!situation.is_check() || !facts.python_trouble.empty()) return {};
+  if (!facts.python) return say("verdict.no-python");
+  return std::ranges::all_of(facts.frameworks, &Framework::incidental) ? say("verdict.no-framework")
+                                                                       : Words();
+}
+
+Conclusion verdict_on_checked(const Situation& situation, const Causes& causes) {
   if (const auto verdict = broken_by(causes)) {
     const auto fine = frameworks_where(situation.facts, [&](const Framework& one) {
       return one.run.used_gpu && !is_stopped(one, causes);
@@ -137,6 +149,24 @@ Conclusion machine_verdict(const Situation& situation, const Causes& causes) {
   return {verdict.status,
           one_after_another(verdict.summary,
                             count > 0 ? say("verdict.warnings", {{"count", count}}) : Words())};
+}
+
+}  // namespace
+
+Conclusion machine_verdict(const Situation& situation, const Causes& causes) {
+  const Conclusion verdict = verdict_on_checked(situation, causes);
+  return {verdict.status, one_after_another(what_was_not_checked(situation), verdict.summary)};
+}
+
+Conclusion failed_job_verdict(const Situation& situation, const Causes& causes) {
+  const Words failure = failure_in_words(*situation.facts.watch);
+  const Examined* package = package_at_fault(situation);
+  for (const Cause& cause : causes) {
+    if (cause.severity == Severity::error && package != nullptr && has(cause.stops, package->name))
+      return {broken, say("verdict.job-failed", {{"program", situation.facts.watch->program},
+                                                 {"cause", cause.claim.summary}})};
+  }
+  return {broken, failure};
 }
 
 Conclusion file_verdict(const LoadPrediction& prediction, const Causes& causes) {

@@ -20,4 +20,7 @@ Conclusion machine_verdict(const Situation& situation, const Causes& causes);
 // Of `deps`, which says nothing of the GPU.
 Conclusion file_verdict(const LoadPrediction& prediction, const Causes& causes);
 
+// Of `watch`, where the job failed.
+Conclusion failed_job_verdict(const Situation& situation, const Causes& causes);
+
 }  // namespace gpuvet

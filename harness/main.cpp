@@ -6,6 +6,7 @@
 #include "harness/cli/double_click.h"
 #include "harness/cli/output.h"
 #include "harness/cli/record_files.h"
+#include "harness/cli/typed_words.h"
 #include "harness/commands/commands.h"
 #include "harness/watch/watch.h"
 #include "harness/workers/worker.h"
@@ -13,7 +14,6 @@
 #include "platform/console.h"
 #include "platform/processes/process.h"
 #include "platform/root_host.h"
-#include "probes/machine/windows_variables.h"
 #include "reports/text/printable.h"
 
 namespace gpuvet {
@@ -47,19 +47,13 @@ Result<Record> run_command_in_root(Options options) {
   const RootHost root(real_host(), *options.root);
   options.is_static = true;
   if (!options.file.empty()) options.file = root.inside(options.file);
+  if (options.script) options.script = root.inside(*options.script);
   // A bare name that is not in the tree's top folder is looked for on its PATH.
   if (options.python && !options.python->empty() &&
       (options.python->find_first_of("/\\") != std::string::npos || root.exists(*options.python))) {
     options.python = root.inside(*options.python);
   }
   return run_command(root, options);
-}
-
-Options without_stray_quotes(Options options) {
-  options.file = without_stray_quote(real_host(), options.file);
-  if (options.python) options.python = without_stray_quote(real_host(), *options.python);
-  if (options.root) options.root = without_stray_quote(real_host(), *options.root);
-  return options;
 }
 
 Status check_formats(const OutputPlan& plan, Command command) {
@@ -83,7 +77,7 @@ Result<ExitStatus> run(const text::Strings& arguments) {
   const auto plan = plan_output(line->options.output);
   if (!plan) return plan.error();
   if (const Status fits = check_formats(*plan, line->options.command); !fits) return fits.error();
-  const Options options = without_stray_quotes(line->options);
+  const Options options = as_meant(real_host(), line->options);
   const auto record =
       options.root ? run_command_in_root(options) : run_command(real_host(), options);
   if (!record) return record.error();

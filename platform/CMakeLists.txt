@@ -1,4 +1,6 @@
 gpuvet_library(platform gpuvet_core Threads::Threads ${CMAKE_DL_LIBS})
 if(WIN32)
   target_link_libraries(gpuvet_platform PUBLIC advapi32 ntdll setupapi shell32)
+else()
+  gpuvet_embed(gpuvet_platform sitecustomize "${CMAKE_CURRENT_SOURCE_DIR}/processes/linux/sitecustomize.py")
 endif()

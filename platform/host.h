@@ -68,6 +68,10 @@ class Host {
   virtual std::optional<std::string> link_target(const std::string& /*path*/) const {
     return std::nullopt;
   }
+  // Where gpuvet itself lies; empty on a machine that is only read.
+  virtual std::string program_folder() const { return ""; }
+  // Whether a file could not be mapped for want of address space.
+  virtual bool ran_out_of_addresses() const { return false; }
   // Null unless this is a running Windows.
   virtual const WindowsSystem* windows_system() const { return nullptr; }
 

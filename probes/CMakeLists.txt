@@ -1,4 +1,5 @@
 gpuvet_library(probes gpuvet_catalog gpuvet_platform)
+target_link_libraries(gpuvet_probes PRIVATE mbedcrypto)
 
 # Each Python script is embedded under its own name.
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS *.py)

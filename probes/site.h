@@ -21,6 +21,7 @@ struct Site {
   Ownership ownership;
 
   Os os() const { return python != nullptr ? python->os : host.os(); }
+  bool is_bundle() const { return python != nullptr && python->kind == EnvironmentKind::bundle; }
   // A new process of the interpreter, or a bare one, with the loader of `system`.
   std::unique_ptr<Loader> start_process(Os system) const;
   std::unique_ptr<Loader> start_process() const { return start_process(os()); }

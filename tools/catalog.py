@@ -10,9 +10,9 @@ INTRODUCTION = """# Findings
 
 <!-- `./dev format` writes this page from catalog/entries. -->
 
-A finding's id is permanent. An **error** means that something you will do fails or silently misses the
-GPU, and gpuvet exits with 1. A **warning** may matter. A **note** explains something that looks wrong
-and is not.
+A finding's id is permanent. An **error** means that something you will do fails or silently misses
+the GPU, and gpuvet exits with 1. A **warning** may matter. A **note** explains something that looks
+wrong and is not.
 """
 
 

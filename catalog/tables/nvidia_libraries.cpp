@@ -30,7 +30,13 @@ std::string NvidiaProduct::wheel_for(const Version& cuda) const {
 std::string library_stem(std::string_view file_name) {
   const std::string name = text::lower(file_name);
   const auto start = name.starts_with("lib") ? 3 : 0;
-  return name.substr(start, std::min(name.find("64_"), name.find('.')) - start);
+  std::string stem = name.substr(start, std::min(name.find("64_"), name.find('.')) - start);
+  // auditwheel and delvewheel add a hash to the name of a library that a wheel carries.
+  constexpr std::size_t shortest_hash = 8;
+  const auto dash = stem.find_last_not_of("0123456789abcdef");
+  if (dash != std::string::npos && stem[dash] == '-' && stem.size() - dash > shortest_hash)
+    stem.erase(dash);
+  return stem;
 }
 
 std::optional<Version> version_in_file_name(std::string_view file_name) {
@@ -46,7 +52,8 @@ std::optional<Version> version_in_file_name(std::string_view file_name) {
 
 bool is_driver_library(std::string_view file_name) {
   const std::string stem = library_stem(file_name);
-  return stem == "cuda" || stem == "nvcuda" || stem == "nvidia-ml" || stem == "nvml";
+  return stem == "cuda" || stem == "nvcuda" || stem == "nvml" || stem == "nvcuvid" ||
+         stem.starts_with("nvidia-");
 }
 
 std::optional<NvidiaProduct> nvidia_product_of(std::string_view file_name) {
@@ -59,6 +66,13 @@ std::optional<NvidiaProduct> nvidia_product_of(std::string_view file_name) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<int> cuda_major_of(std::string_view file_name) {
+  const std::string stem = library_stem(file_name);
+  const auto version = version_in_file_name(file_name);
+  const bool tells = stem == "cudart" || stem == "cublas" || stem == "cublaslt" || stem == "nvrtc";
+  return tells && version ? std::optional(version->major()) : std::nullopt;
 }
 
 std::optional<Version> driver_floor(const Version& cuda, Os os) {

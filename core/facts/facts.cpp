@@ -30,7 +30,10 @@ LoadPrediction dependencies_in(const Facts& facts) {
 
 Facts without_runs(Facts facts) {
   facts.machine->driver.cuda.answer = facts.machine->driver.nvml.answer = {};
-  for (Framework& framework : facts.frameworks) framework.run = {};
+  for (Framework& framework : facts.frameworks) {
+    framework.run = {};
+    framework.on_failure = {};
+  }
   facts.measurements.clear();
   facts.trials.clear();
   return facts;
@@ -41,6 +44,7 @@ Facts facts_of(const Trial& trial, const Facts& before) {
               .machine = before.machine,
               .python = before.python,
               .gpu_code = before.gpu_code};
+  facts.question.inquiry = Inquiry::check;
   put_in(trial.survey, facts);
   return facts;
 }

@@ -23,10 +23,12 @@ GPUVET_ENUM(Inquiry, none, check, check_all, deps, bench, watch)
 // What the user asked. --gpu and --driver are in the machine's driver.
 struct Question {
   Inquiry inquiry = Inquiry::none;
-  std::optional<Device> expected;    // --expect.
-  bool ran = true;                   // False where files were only read.
-  std::vector<std::string> imports;  // --import, in order.
-  GPUVET_FIELDS(inquiry, expected, ran, imports)
+  std::optional<Device> expected;             // --expect.
+  bool ran = true;                            // False where files were only read.
+  std::vector<std::string> imports;           // --import, in order.
+  std::string script;                         // That `imports` were read from.
+  std::vector<std::string> optional_imports;  // Those that it may do without.
+  GPUVET_FIELDS(inquiry, expected, ran, imports, script, optional_imports)
 };
 
 // What files show of one environment, where the facts of the machine are held elsewhere.

@@ -41,6 +41,13 @@ struct GpuTrial {
   GPUVET_FIELDS(index, name, outcome, detail, remark, step)
 };
 
+// A library that was asked for at run time, and did not load.
+struct FailedLoad {
+  std::string target;  // A path or a name.
+  std::string caller;  // Empty for ctypes.
+  GPUVET_FIELDS(target, caller)
+};
+
 // What happened in the user's own interpreter.
 struct FrameworkRun {
   WorkerRun worker;
@@ -54,11 +61,18 @@ struct FrameworkRun {
   bool refuses_fp16 = false;
   std::string traceback;  // Of the step that failed.
   std::vector<GpuTrial> gpus;
+  std::vector<FailedLoad> failed_loads;
+  std::vector<std::string> dll_folders;  // Of os.add_dll_directory.
+  std::string stuck_hook;                // A .pth file or sitecustomize that stops the start.
   GPUVET_FIELDS(worker, steps, loaded, startup_seconds, gpu_available, used_gpu, fell_back,
-                wrong_result, refuses_fp16, traceback, gpus)
+                wrong_result, refuses_fp16, traceback, gpus, failed_loads, dll_folders, stuck_hook)
 
   // Steps run in order, and the first is the import.
   bool imported() const { return !steps.empty() && steps.front().outcome == Outcome::passed; }
+  bool never_started() const {
+    return worker.outcome == Outcome::unknown ||
+           (!steps.empty() && steps.front().outcome == Outcome::unknown);
+  }
   const RunStep* failed_step() const {
     for (const RunStep& step : steps) {
       if (is_failure(step.outcome)) return &step;
@@ -83,16 +97,27 @@ struct Framework {
   LoadPrediction on_gpu_use;       // Libraries that it opens by name once it uses a GPU.
   LoadPrediction on_several_gpus;  // Those that it opens to use GPUs together.
   LoadPrediction on_plug_ins;      // Native modules that its import may or may not load.
+  LoadPrediction on_demand;        // CUDA libraries that its files name, and may never open.
+  LoadPrediction on_failure;       // The files that its real failure names.
   std::vector<std::string> needs;  // The modules of the frameworks that it imports.
-  bool incidental = false;  // Found beside the main framework, and not set up for a GPU of its own.
+  bool incidental = false;         // It came with another package, and need not use the GPU.
+  bool dispensable = false;        // What it came with, or the script, can do without it.
+  bool found_by_files = false;     // Nobody named it, and gpuvet has no description of it.
+  std::vector<UnmetRequirement> unmet;
+  std::vector<LackingImport> lacking;
+  std::string foreign_library;  // One of its native files, where all are for another system.
   std::optional<TorchFit> torch_fit;
   std::vector<std::string> built_for_numpy_1;  // Its native modules that NumPy 2 refuses.
   std::vector<CompileTool> compile_tools;
   std::vector<std::string> prebuilt_ops;  // DeepSpeed's.
+  std::string
+      absent_dll_folder;  // Below CUDA_PATH. Its import adds that, and fails if it is not there.
   FrameworkRun run;
   GPUVET_FIELDS(name, module, package, installer, version, location, build, computes, cuda_version,
                 cudnn_version, native_modules, on_import, on_gpu_use, on_several_gpus, on_plug_ins,
-                needs, incidental, torch_fit, built_for_numpy_1, compile_tools, prebuilt_ops, run)
+                needs, incidental, torch_fit, built_for_numpy_1, compile_tools, prebuilt_ops, run,
+                on_demand, on_failure, found_by_files, unmet, lacking, foreign_library,
+                absent_dll_folder, dispensable)
 
   bool is_extension() const { return !computes || !needs.empty(); }
 };

@@ -15,7 +15,7 @@ namespace gpuvet {
 struct OtherCopy {
   std::string path;
   PassedOver why = PassedOver::none;
-  std::string detail;            // The other machine, or the error of reading it.
+  std::string detail;            // The other machine, the error of reading it, or a link's target.
   std::optional<Search> winner;  // The steps that lead to the copy in use, and to this one.
   std::optional<Search> search;
   std::string reason;  // Words for these. Completes "not used: ...".
@@ -44,24 +44,26 @@ GPUVET_ENUM(LoadFault, not_found, damaged, wrong_machine, missing_version, missi
 // Why the loader would refuse a file.
 struct LoadProblem {
   LoadFault fault = LoadFault::not_found;
-  std::string library;                  // The name at fault; empty if no library is to blame.
-  std::string path;                     // The copy at fault, where one was found.
-  Search search;                        // Why that copy was taken.
-  std::vector<std::string> chain;       // Paths, from the first file loaded to the one that asks.
-  std::string detail;                   // What is wrong with a file that is damaged or foreign.
-  std::vector<std::string> symbols;     // The missing symbols or symbol versions.
-  std::string package;                  // The package that owns, or should have provided, it.
-  bool deleted = false;                 // `package` lists the file, and it is gone.
-  std::string requirement;              // What to install, where `package` is not installed.
-  std::vector<OtherCopy> other_copies;  // Copies that would serve, or that are in their way.
-  std::vector<SearchStep> steps;        // Windows: where the loader looked.
+  std::string library;                   // The name at fault; empty if no library is to blame.
+  std::string path;                      // The copy at fault, where one was found.
+  Search search;                         // Why that copy was taken.
+  std::vector<std::string> chain;        // Paths, from the first file loaded to the one that asks.
+  std::string detail;                    // What is wrong with a file that is damaged or foreign.
+  std::vector<std::string> symbols;      // The missing symbols or symbol versions.
+  std::string package;                   // The package that owns, or should have provided, it.
+  bool deleted = false;                  // `package` lists the file, and it is gone.
+  std::string requirement;               // What to install, where `package` is not installed.
+  std::vector<OtherCopy> other_copies;   // Copies that would serve, or that are in their way.
+  std::vector<std::string> other_names;  // Files of the same NVIDIA library, in any version.
+  std::vector<SearchStep> steps;         // Windows: where the loader looked.
   bool in_32_bit_process = false;
   // Words.
   std::string found_by;
   std::string provider_hint;  // What provides a DLL, by its name.
   std::vector<std::string> searched;
   GPUVET_FIELDS(fault, library, path, found_by, search, chain, detail, symbols, package, deleted,
-                provider_hint, requirement, other_copies, searched, steps, in_32_bit_process)
+                provider_hint, requirement, other_copies, other_names, searched, steps,
+                in_32_bit_process)
 
   // The package of the file that asks holds a copy, and may add its folder to the search.
   bool has_copy_in_package() const {

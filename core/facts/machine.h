@@ -35,6 +35,16 @@ struct Memory {
   GPUVET_FIELDS(total_bytes, available_bytes, limit_bytes)
 };
 
+// What `ulimit` and the container allow a process. Absent is no limit.
+struct ProcessLimits {
+  std::optional<std::uint64_t> address_space_bytes;
+  std::optional<std::uint64_t> data_bytes;
+  std::optional<std::uint64_t> user_threads;
+  std::optional<std::uint64_t> container_threads;
+  bool hid_files = false;  // Libraries could not be mapped, and so were not judged.
+  GPUVET_FIELDS(address_space_bytes, data_bytes, user_threads, container_threads, hid_files)
+};
+
 // A display adapter as the bus reports it, with or without a driver.
 struct Adapter {
   static constexpr int nvidia = 0x10de;
@@ -103,6 +113,7 @@ struct Machine {
   bool on_battery = false;
   Cpu cpu;
   Memory memory;
+  ProcessLimits limits;
   std::vector<Adapter> adapters;
   Driver driver;
   std::vector<Toolkit> toolkits;
@@ -110,7 +121,7 @@ struct Machine {
   std::optional<WindowsFacts> windows;
   std::string root;  // The folder of --root, whose files say nothing of the hardware.
   GPUVET_FIELDS(os, host_name, id, os_name, kernel, shell, container, wsl, on_battery, cpu, memory,
-                adapters, driver, toolkits, variables, windows, root)
+                adapters, driver, toolkits, variables, windows, root, limits)
 
   // Any sign of NVIDIA hardware, usable or not.
   bool has_nvidia_gpu() const {

@@ -31,6 +31,28 @@ struct TorchFit {
   Version installed_release() const { return Version::parse(installed).value_or(Version{}); }
 };
 
+// A declared requirement that is absent, or installed in another version.
+struct UnmetRequirement {
+  std::string of;  // The package that declares it.
+  std::string name;
+  std::string range;
+  std::string installed;             // The version; empty where it is absent.
+  std::vector<std::string> modules;  // That it has, or by its name would have.
+  bool is_imported = false;          // The checked package always imports one of those.
+  bool is_for_gpu = false;           // It is of an extra such as [cuda12].
+  GPUVET_FIELDS(of, name, range, installed, modules, is_imported, is_for_gpu)
+};
+
+// A module, or a name in one, that one package imports and another installed one lacks.
+struct LackingImport {
+  std::string module;
+  std::string member;  // Empty where the module itself is lacking.
+  std::string file;    // That imports it.
+  std::string asker;   // The packages of `file` and of `module`. The first may be empty.
+  std::string provider;
+  GPUVET_FIELDS(module, member, file, asker, provider)
+};
+
 GPUVET_ENUM(ToolKind, c_compiler, cxx_compiler, python_headers, libcuda_link, ptxas, nvcc, ninja,
             libaio)
 

@@ -10,7 +10,8 @@
 
 namespace gpuvet {
 
-GPUVET_ENUM(EnvironmentKind, system, venv, uv, conda)
+// A bundle is a program that PyInstaller made.
+GPUVET_ENUM(EnvironmentKind, system, venv, uv, conda, bundle)
 
 GPUVET_ENUM(FolderSource, none, pythonpath, standard_library, user_site, site_packages, pth_file)
 
@@ -49,11 +50,13 @@ struct PythonEnvironment {
   std::string conda_program;  // The one that made a conda environment: "conda", "micromamba".
   std::vector<SearchFolder> search_path;
   std::vector<Package> packages;
-  std::vector<std::string> editable_finders;  // The source of each of setuptools'. Not saved.
-  std::vector<std::string> dll_folders;       // Of os.add_dll_directory, in a trial. Not saved.
+  bool free_threaded = false;
+  bool judged_as_active = false;  // It is conda's and not active, and is judged as if it were.
+  std::vector<std::string> editable_finders;  // The source of each import hook. Not saved.
+  std::vector<std::string> dll_folders;       // That a hook or a trial adds. Not saved.
   std::string found_by;                       // Words for `discovery`.
   GPUVET_FIELDS(os, kind, interpreter, base_interpreter, found_by, discovery, prefix, base_prefix,
-                version, conda_program, search_path, packages)
+                version, conda_program, search_path, packages, free_threaded, judged_as_active)
 };
 
 }  // namespace gpuvet

@@ -39,6 +39,6 @@ GPUVET_ENUM(PassedOver, none, dead_link, unreadable, other_machine, other_python
 // How an interpreter or a CUDA toolkit was come upon.
 GPUVET_ENUM(Discovery, none, option, virtual_env, conda_prefix, path_variable, working_folder,
             beside_file, conda, pyenv, uv, virtualenvwrapper, pipenv, poetry, jupyter, store,
-            registry, usual_folder, cuda_home, cuda_path, nvcc_on_path)
+            registry, usual_folder, cuda_home, cuda_path, nvcc_on_path, beside_gpuvet, watched_job)
 
 }  // namespace gpuvet

@@ -21,7 +21,7 @@ struct Shadowing {
 
 // Another interpreter that the user may be using without knowing it.
 struct OtherPython {
-  enum class Role { installed, pip, kernel };
+  enum class Role { installed, pip, kernel, application };
   Role role = Role::installed;
   std::string name;  // Of a kernel; the path of pip; or words for `discovery`.
   std::string interpreter;
@@ -31,13 +31,16 @@ struct OtherPython {
   std::vector<std::string> modules;  // The frameworks that it has.
   GPUVET_FIELDS(role, name, interpreter, discovery, exists, is_checked_one, modules)
 };
-constexpr std::string_view value_names(OtherPython::Role) { return "installed, pip, kernel"; }
+constexpr std::string_view value_names(OtherPython::Role) {
+  return "installed, pip, kernel, application";
+}
 
 // Packages that install the same file, so that removing one breaks the other.
 struct Twins {
   std::vector<Package> packages;
   std::string file;
-  GPUVET_FIELDS(packages, file)
+  std::string on_disk;  // The package whose hash that file has; empty where that cannot be told.
+  GPUVET_FIELDS(packages, file, on_disk)
 };
 
 // A package that is installed while the module that it provides is gone.
@@ -45,6 +48,14 @@ struct MissingModule {
   std::string module;
   DeletedLibrary example;
   GPUVET_FIELDS(module, example)
+};
+
+// The folder of a package, with nothing in it that Python could import.
+struct HollowFolder {
+  std::string module;  // Empty for a folder of the search path.
+  std::string path;
+  bool is_forbidden = false;
+  GPUVET_FIELDS(module, path, is_forbidden)
 };
 
 // What an earlier release of a framework left behind.
@@ -67,7 +78,9 @@ struct OrderEffect {
 // What lies around the checked frameworks, and may get in their way.
 struct Surroundings {
   std::vector<Shadowing> shadowings;
-  std::vector<std::string> in_working_folder;  // Files and folders named like a framework.
+  std::vector<std::string> in_working_folder;    // Files and folders named like a framework.
+  std::vector<std::string> without_native_part;  // Those of them that lack the installed one's.
+  std::vector<HollowFolder> hollow;
   std::vector<OtherPython> other_pythons;
   std::vector<Twins> twins;
   std::vector<MissingModule> gutted;  // The name is released.
@@ -75,7 +88,7 @@ struct Surroundings {
   std::vector<OrderEffect> order_effects;
   std::vector<Library> openmp_runtimes;  // Intel's and LLVM's, which refuse to share a process.
   GPUVET_FIELDS(shadowings, in_working_folder, other_pythons, twins, gutted, leftovers,
-                order_effects, openmp_runtimes)
+                order_effects, openmp_runtimes, without_native_part, hollow)
 };
 
 }  // namespace gpuvet

@@ -11,7 +11,7 @@
 
 namespace gpuvet {
 
-GPUVET_ENUM(JobVerdict, unknown, on_gpu, starved, cpu_only, idle)
+GPUVET_ENUM(JobVerdict, unknown, on_gpu, starved, cpu_only, idle, failed)
 
 // A job from the end of the sample before to `at`. A share is of that time, from 0 to 1.
 struct JobSample {
@@ -53,9 +53,14 @@ struct Watch {
   std::string sampler_trouble;                      // Why the driver was not, or no longer, heard.
   std::vector<JobSample> timeline;
   std::vector<std::int64_t> left_running;  // Processes that outlived the program.
+  bool stopped = false;                    // Ctrl-C or a request to end came while it ran.
+  std::string error_output;                // The end of its stderr, where it failed.
   GPUVET_FIELDS(verdict, program, pid, exit_status, signal, seconds, processes, libraries_read,
                 ids_hidden, strangers, gpus, sources, throttled_seconds, sampler_trouble, timeline,
-                left_running)
+                left_running, stopped, error_output)
+
+  // It ended badly, and not because somebody stopped it.
+  bool failed() const;
 };
 
 }  // namespace gpuvet

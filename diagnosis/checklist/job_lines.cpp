@@ -1,7 +1,5 @@
 #include "diagnosis/checklist/job_lines.h"
 
-#include <fmt/core.h>
-
 #include <cstdint>
 
 #include "core/facts/timeline.h"
@@ -18,13 +16,7 @@ CheckLine program_line(const WatchedJob& job) {
           {{"program", watch.program}, {"pid", watch.pid}, {"time", duration(watch.seconds)}})};
   if (watch.processes > 1)
     parts.push_back(say("check-job.processes", {{"count", watch.processes}}));
-  if (const auto exit = watch.exit_status) {
-    // Windows writes these in hexadecimal.
-    const std::string status =
-        *exit < 0 ? fmt::format("0x{:08X}", static_cast<unsigned>(*exit)) : std::to_string(*exit);
-    parts.push_back(say("check-job.exit", {{"status", status}}));
-  }
-  if (watch.signal) parts.push_back(say("check-job.signal", {{"signal", *watch.signal}}));
+  parts.push_back(ending_in_words(watch));
   return {say("check-job.program"), job.ended_badly() ? Outcome::failed : Outcome::passed,
           list_of(Joint::comma, parts)};
 }
@@ -68,6 +60,8 @@ Checklist gpu_lines(const WatchedJob& job) {
 Checklist job_lines(const Situation& situation, JobVerdict verdict) {
   const WatchedJob job(situation);
   Checklist lines{program_line(job), context_line(job, verdict)};
+  if (const std::string error = error_line_of(job.watch.error_output); !error.empty())
+    lines.insert(lines.begin() + 1, {say("check-job.error"), Outcome::failed, error});
   if (!job.watch.gpus.empty()) append(lines, gpu_lines(job));
   lines.push_back({"CPU", Outcome::passed,
                    say("check-job.cpu", {{"cores", cores_in_words(job.totals.cpu_cores)},

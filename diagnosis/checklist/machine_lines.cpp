@@ -141,6 +141,8 @@ Checklist assumed_lines(const Machine& machine, bool is_stopped) {
                                                      source(driver.assumed_version.has_value())}))};
 }
 
+}  // namespace
+
 CheckLine python_line(const Facts& facts) {
   const auto line = [](Outcome outcome, const Words& detail) {
     return CheckLine{"Python", outcome, detail, {}, Layer::python};
@@ -148,14 +150,18 @@ CheckLine python_line(const Facts& facts) {
   if (!facts.python_trouble.empty()) return line(Outcome::unknown, facts.python_trouble);
   if (!facts.python) return line(Outcome::skipped, say("check-python.none"));
   const PythonEnvironment& python = *facts.python;
+  const bool is_applications =
+      python.discovery == Discovery::working_folder || python.discovery == Discovery::beside_gpuvet;
   return line(
       Outcome::passed,
       list_of(Joint::comma,
               Lines{python.version, name_of(python.kind), python.interpreter,
+                    is_applications
+                        ? say("check-python.found-in", {{"place", words_for(python.discovery)}})
+                        : Words(),
+                    python.judged_as_active ? say("check-python.as-if-active") : Words(),
                     facts.frameworks.empty() ? say("check-python.no-framework") : Words()}));
 }
-
-}  // namespace
 
 Checklist machine_lines(const Situation& situation, const Causes& causes) {
   const Machine& machine = situation.machine;

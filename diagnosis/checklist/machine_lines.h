@@ -7,5 +7,6 @@ namespace gpuvet {
 
 // The machine, the GPU and the driver; and for `check`, the Python.
 Checklist machine_lines(const Situation& situation, const Causes& causes);
+CheckLine python_line(const Facts& facts);
 
 }  // namespace gpuvet

@@ -31,7 +31,9 @@ Words run_of(const Framework& package) {
     return run.steps.size() > 2
                ? say("check-package.loads-and", {{"result", run.steps.back().detail}})
                : say("check-package.loads");
-  if (run.steps.back().outcome == Outcome::skipped) return say("check-package.needs-gpu");
+  if (run.steps.back().outcome == Outcome::skipped)
+    return traits_of(package.module).has(Trait::engine) ? Words(run.steps.back().detail)
+                                                        : say("check-package.needs-gpu");
   return run.used_gpu ? say("check-package.on-gpu") : say("check-package.on-cpu");
 }
 
@@ -56,7 +58,13 @@ Checklist steps_of(const FrameworkRun& run, bool needs_gpu) {
 Outcome outcome_of(const FrameworkRun& run, bool stopped) {
   if (stopped) return Outcome::failed;
   if (run.failed_step() != nullptr) return Outcome::skipped;
-  return run.worker.outcome == Outcome::unknown ? Outcome::unknown : Outcome::passed;
+  return run.never_started() ? Outcome::unknown : Outcome::passed;
+}
+
+// `ok` means that it was checked. Nothing is modelled of what stands on a broken PyTorch.
+bool is_unjudged(const Situation& situation, const Framework& package, bool stopped) {
+  if (stopped || !package.run.steps.empty()) return false;
+  return situation.machine.limits.hid_files || (has(package.needs, "torch") && !package.torch_fit);
 }
 
 }  // namespace
@@ -80,8 +88,15 @@ Checklist package_lines(const Situation& situation, const Causes& causes) {
     const bool stopped = is_stopped(package, causes);
     const Words version =
         package.version.empty() ? say("check-package.no-version") : package.version;
-    lines.push_back({package.name, outcome_of(package.run, stopped),
-                     list_of(Joint::comma, Lines{version, build_of(package), run_of(package)}),
+    lines.push_back({package.name,
+                     is_unjudged(situation, package, stopped) ? Outcome::unknown
+                                                              : outcome_of(package.run, stopped),
+                     list_of(Joint::comma, Lines{version, build_of(package), run_of(package),
+                                                 package.incidental && (package.computes ||
+                                                                        package.found_by_files ||
+                                                                        package.dispensable)
+                                                     ? say("check-package.incidental")
+                                                     : Words()}),
                      steps_of(package.run, stopped && situation.gpu_expected), layer_of(package)});
   }
   return lines;

@@ -26,17 +26,22 @@ struct DllCase {
   }
 };
 
-Remedy first_on_path(Shell shell, const std::string& folder) {
-  const std::vector<PathChange> changes{{PathAction::add_folder, folder}};
+Remedy first_on_path(Shell shell, const text::Strings& folders) {
+  std::vector<PathChange> changes;
+  for (const auto& one : folders) changes.insert(changes.begin(), {PathAction::add_folder, one});
   // cmd cannot quote these inside a `set`, and a `;` would end the entry.
-  if (!path::is_windows(folder) || folder.find_first_of("%!\";") != std::string::npos) {
-    return change_path(say("dll-fix.put-first", {{"folder", folder}}), changes);
+  if (!path::is_windows(folders.front()) ||
+      text::join(folders, "").find_first_of("%!\";") != std::string::npos) {
+    return change_path(say("dll-fix.put-first", {{"folder", list_of(Joint::all, folders)}}),
+                       changes);
   }
+  const std::string folder = text::join(folders, ";");
   std::string command = "set \"PATH=" + folder + ";%PATH%\"";
   if (shell == Shell::powershell) {
     command = "$env:PATH = " + shell::quote(shell, folder + ";") + " + $env:PATH";
   } else if (shell == Shell::posix) {
-    command = "export PATH=\"$(cygpath " + shell::quote(shell, folder) + "):$PATH\"";
+    command = std::string("export PATH=\"$(cygpath ") + (folders.size() > 1 ? "-p " : "") +
+              shell::quote(shell, folder) + "):$PATH\"";
   }
   return change_path(say("dll-fix.put-on-path"), changes, command);
 }
@@ -44,12 +49,7 @@ Remedy first_on_path(Shell shell, const std::string& folder) {
 Remedy reaching(const DllCase& at, const OtherCopy& copy) {
   const std::string folder = path::parent(copy.path);
   const Shell shell = at.situation.machine.shell;
-  if (!at.searches_path()) {
-    return Remedy(Action{RemedyKind::python,
-                         say("dll-fix.add-directory"),
-                         "import os; os.add_dll_directory(" + shell::python_literal(folder) + ")",
-                         {{PathAction::add_dll_folder, folder}}});
-  }
+  if (!at.searches_path()) return reaching_folders(at.situation, at.problem, {folder});
   if (copy.why == PassedOver::stale_path) return say("dll-fix.new-terminal");
   if (copy.why == PassedOver::inactive_conda && at.situation.python != nullptr) {
     return Remedy(Action{
@@ -58,7 +58,7 @@ Remedy reaching(const DllCase& at, const OtherCopy& copy) {
         .command = shell::command(shell, {"conda", "activate", at.situation.python->base_prefix}),
         .is_plain = true});
   }
-  return first_on_path(shell, folder);
+  return first_on_path(shell, {folder});
 }
 
 // torch 2.4.0 needs a DLL of Visual Studio's by mistake.
@@ -109,7 +109,7 @@ Remedy displacing(const DllCase& at) {
   if (problem.search.already_loaded)
     return say("dll-fix.import-first", {{"asker", asker_of(problem)}});
   if (problem.search.step == SearchStep::path_variable)
-    return first_on_path(at.situation.machine.shell, path::parent(good.path));
+    return first_on_path(at.situation.machine.shell, {path::parent(good.path)});
   Words step = say("dll-fix.delete", {{"files", list_of(Joint::all, at.bad_copies())}});
   if (!problem.package.empty()) {
     step = say("dll-fix.remove-package",
@@ -140,6 +140,12 @@ Remedy newer_runtime(const DllCase& at) {
     return text::lower(path::filename(path::parent(file))) == "system32";
   });
   if (bad.empty()) return install;
+  // Another package has added its folder, which is searched before System32.
+  if (problem.search.step == SearchStep::dll_directory && !problem.package.empty() &&
+      old_in_system == 0) {
+    return Remedy(say("dll-fix.import-first", {{"asker", asker_of(problem)}}))
+        .or_else(say("dll-fix.delete", {{"files", list_of(Joint::all, bad)}}));
+  }
   if (!at.good.empty() && (old_in_system == 0 || problem.search.already_loaded))
     return displacing(at);
   return install.then(say("dll-fix.then-delete", {{"files", list_of(Joint::all, bad)}}));
@@ -168,6 +174,18 @@ Remedy particular_remedy(const DllCase& at, const LoadPrediction& prediction) {
 }
 
 }  // namespace
+
+Remedy reaching_folders(const Situation& situation, const LoadProblem& problem,
+                        const text::Strings& folders) {
+  if (has(problem.steps, SearchStep::path_variable))
+    return first_on_path(situation.machine.shell, folders);
+  Action action{RemedyKind::python, say("dll-fix.add-directory"), "import os"};
+  for (const auto& folder : folders) {
+    action.command += "; os.add_dll_directory(" + shell::python_literal(folder) + ")";
+    action.changes.push_back({PathAction::add_dll_folder, folder});
+  }
+  return Remedy(std::move(action));
+}
 
 bool is_about_windows(const Situation& situation, const LoadProblem& problem) {
   return situation.os() == Os::windows || !problem.steps.empty();

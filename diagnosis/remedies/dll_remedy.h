@@ -11,4 +11,8 @@ bool is_about_windows(const Situation& situation, const LoadProblem& problem);
 Remedy dll_remedy(const Situation& situation, const LoadProblem& problem,
                   const LoadPrediction& prediction);
 
+// Makes the load of `problem` search these folders too.
+Remedy reaching_folders(const Situation& situation, const LoadProblem& problem,
+                        const text::Strings& folders);
+
 }  // namespace gpuvet

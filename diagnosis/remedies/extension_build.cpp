@@ -55,13 +55,29 @@ Remedy fitting_extension(const Situation& situation, const Examined& extension) 
   const Remedy first = is_conda ? installer.uninstall(extension.package) : Remedy();
   if (traits.builds == BuildSource::pytorch)
     return first.then(from_pytorch_index(installer, fit, package));
+  // PyPI has one build of a release, for one CUDA, and none with a local version such as +cu128.
+  const bool is_for_other_cuda = extension.cuda_version && fit.installed_cuda &&
+                                 extension.cuda_version->major() != fit.installed_cuda->major();
+  const Words wanted =
+      say("other-build.wheel-for", {{"package", package}, {"torch", fit.installed}});
+  if (is_for_other_cuda && !traits.chooser.empty())
+    return say("other-build.wheel-at", {{"wanted", wanted}, {"page", traits.chooser}});
+  if (traits.distributions.empty() && text::contains(extension.version, "+") && !is_conda)
+    return say("other-build.wheel-as-before", {{"wanted", wanted}});
   if (traits.builds == BuildSource::pin) {
     return first.then(installer.uninstall(package))
         .then(installer.install({package, "torch==" + fit.installed_release().str()}));
   }
   if (traits.builds == BuildSource::pyg && conda_torch == nullptr)
     return first.then(from_pyg_page(installer, fit, package));
-  return first.then(installer.compile(package));
+  for (const auto& pair : traits.for_torch) {
+    if (Version::parse(pair) == fit.installed_release().major_minor())
+      return first.then(installer.install(
+          {"--no-deps", "--force-reinstall", package + "==" + text::split(pair, ":").back()}));
+  }
+  // Without its variable, such a package's setup.py downloads a wheel, which may be the same one.
+  return first.then(traits.build_variable.empty() ? installer.compile(package)
+                                                  : installer.compile(traits, "", true));
 }
 
 }  // namespace gpuvet

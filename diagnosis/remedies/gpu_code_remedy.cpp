@@ -18,7 +18,7 @@ Remedy build_for_gpu(const Situation& situation, const Examined& package, const 
   if (package.has(Trait::needs_ampere) && gpu.compute_capability < Version{8}) {
     return installer.uninstall(name).introduced_by(say("gpu-code-fix.needs-ampere"));
   }
-  const Remedy prebuilt = say("gpu-code-fix.prebuilt", {{"name", name}});
+  Remedy prebuilt = say("gpu-code-fix.prebuilt", {{"name", name}});
   const bool takes_list = has(package.needs, "torch") && !package.has(Trait::own_architectures);
   if (package.package.empty() || package.installer == "conda" || !takes_list) return prebuilt;
   return prebuilt.or_else(

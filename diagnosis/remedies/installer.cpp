@@ -91,6 +91,28 @@ Remedy Installer::compile(const std::string& package_name, const std::string& in
                  installer);
 }
 
+Remedy Installer::compile(const PackageTraits& traits, const std::string& version,
+                          bool against_torch) const {
+  const std::string& name = traits.distributions.front();
+  const std::string& variable = traits.build_variable;
+  text::Strings arguments{"--force-reinstall", "--no-deps", "--no-cache-dir",
+                          "--no-binary",       name,        name + version};
+  if (against_torch) arguments.insert(arguments.begin() + 2, "--no-build-isolation");
+  const auto equals = variable.find('=');
+  if (equals == std::string::npos) return install(arguments);
+  return set_variable(shell_, variable.substr(0, equals), variable.substr(equals + 1))
+      .then(install(arguments));
+}
+
+Remedy Installer::change_version(const std::string& package_name, const std::string& range) const {
+  const Package* package = find_by(python_.packages, &Package::name, package_name);
+  const std::string installer = package != nullptr ? package->installer : "";
+  if (!range.empty()) return install({package_name + range}, installer);
+  if (installer == "conda")
+    return plain(RemedyKind::install, install_with("conda"), conda("update", {package_name}));
+  return install({"--upgrade", package_name}, installer);
+}
+
 Remedy Installer::uninstall(const std::string& package_name) const {
   const Package* package = find_by(python_.packages, &Package::name, package_name);
   const std::string installer = package != nullptr ? package->installer : "";

@@ -27,6 +27,10 @@ class Installer {
   Remedy install(const text::Strings& arguments, const std::string& installer = "") const;
   // Builds it from source, against what is installed.
   Remedy compile(const std::string& package_name, const std::string& installer = "") const;
+  // The same with the variable that its traits name. `version` is a range, or empty for the newest.
+  Remedy compile(const PackageTraits& traits, const std::string& version, bool against_torch) const;
+  // To a release in `range`, or to the newest where that is empty.
+  Remedy change_version(const std::string& package_name, const std::string& range) const;
   Remedy uninstall(const std::string& package_name) const;
   // With the program that made the environment.
   Remedy conda_install(const text::Strings& arguments) const;

@@ -26,15 +26,6 @@ Remedy for_unusable(const Situation& situation, const LoadProblem& problem) {
   return remedy.empty() ? say("library-fix.reinstall-provider", {{"file", problem.path}}) : remedy;
 }
 
-Remedy with_search_folder(const std::string& folder) {
-  return Remedy(Action{.kind = RemedyKind::path_change,
-                       .text = say("library-fix.add-folder", {{"folder", folder}}),
-                       .command = "export LD_LIBRARY_PATH=" + shell::quote(Shell::posix, folder) +
-                                  "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
-                       .changes = {{PathAction::add_folder, folder}},
-                       .is_plain = true});
-}
-
 Remedy for_missing(const Situation& situation, const LoadProblem& problem) {
   const std::string& library = problem.library;
   if (situation.python != nullptr && problem.deleted)
@@ -43,11 +34,12 @@ Remedy for_missing(const Situation& situation, const LoadProblem& problem) {
     const bool is_wheel = problem.requirement.starts_with("nvidia");
     return Installer(situation).install({problem.requirement}, is_wheel ? "" : "conda");
   }
-  const auto* copy = find_by(problem.other_copies, &OtherCopy::why, PassedOver::other_folder);
-  if (copy != nullptr && situation.os() == Os::linux_gnu)
-    return with_search_folder(path::parent(copy->path));
+  // Another package's private copy of a system library is made for that package alone.
   if (const Words provider = provider_of(problem); !provider.empty())
     return say("library-fix.install", {{"provider", provider}});
+  const auto* copy = find_by(problem.other_copies, &OtherCopy::why, PassedOver::other_folder);
+  if (copy != nullptr && situation.os() == Os::linux_gnu)
+    return with_search_folders({path::parent(copy->path)});
   if (const auto& driver = situation.machine.driver.cuda.path; driver && library == "libcuda.so") {
     return run(say("library-fix.link-driver"),
                shell::command(Shell::posix, {"ln", "-s", *driver, library}));
@@ -103,6 +95,18 @@ std::string askers_package(const LoadProblem& problem, const LoadPrediction& pre
 bool needs_old_mkl(const Situation& situation, const LoadProblem& problem) {
   return situation.python != nullptr && !problem.symbols.empty() &&
          problem.symbols.front().starts_with("iJIT_");
+}
+
+Remedy with_search_folders(const text::Strings& folders) {
+  Action action{
+      .kind = RemedyKind::path_change,
+      .text = say("library-fix.add-folder", {{"folder", list_of(Joint::all, folders)}}),
+      .command = "export LD_LIBRARY_PATH=" + shell::quote(Shell::posix, text::join(folders, ":")) +
+                 "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+      .is_plain = true};
+  for (const auto& folder : folders)
+    action.changes.insert(action.changes.begin(), {PathAction::add_folder, folder});
+  return Remedy(std::move(action));
 }
 
 Remedy without_stray(const std::string& file, const Search& search) {

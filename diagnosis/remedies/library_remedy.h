@@ -18,6 +18,8 @@ bool needs_old_mkl(const Situation& situation, const LoadProblem& problem);
 // For Linux, and for Windows where dll_remedy knows no better.
 Remedy library_remedy(const Situation& situation, const LoadProblem& problem);
 
+Remedy with_search_folders(const text::Strings& folders);
+
 // Takes a library that a variable brought in out of the way. Empty if none did.
 Remedy without_stray(const std::string& file, const Search& search);
 

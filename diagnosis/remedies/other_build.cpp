@@ -159,6 +159,12 @@ Remedy other_build(const Situation& situation, const Examined& framework) {
 
 Remedy gpu_build(const Situation& situation, const Examined& framework) {
   const PackageTraits& traits = *framework.traits;
+  if (traits.gpu_source_since) {
+    const bool keeps_version = Version::parse(framework.version) >= traits.gpu_source_since;
+    return Remedy(say("other-build.compile-with-cuda"))
+        .then(Installer(situation).compile(traits, keeps_version ? "==" + framework.version : "",
+                                           false));
+  }
   if (traits.gpu_package.empty()) return other_build(situation, framework);
   if (situation.os() == Os::windows && traits.no_windows_gpu_since == Version{0}) {
     return say("other-build.use-wsl", {{"name", framework.name}});
@@ -170,6 +176,14 @@ Remedy gpu_build(const Situation& situation, const Examined& framework) {
   const Remedy install = installer.install({for_cuda(traits.gpu_package, runs_13 ? 13 : 12)});
   return framework.has(Trait::gpu_plug_in) ? install
                                            : installer.uninstall(framework.package).then(install);
+}
+
+Remedy build_for_cuda(const Situation& situation, const Examined& framework,
+                      std::optional<int> cuda) {
+  const std::string& pattern = framework.traits->cuda_package;
+  if (pattern.empty() || cuda < 11 || framework.installer == "conda") return {};
+  const Installer installer(situation);
+  return installer.uninstall(framework.package).then(installer.install({for_cuda(pattern, *cuda)}));
 }
 
 Remedy cuda_extra(const Situation& situation, const Examined& framework) {

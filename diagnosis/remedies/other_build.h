@@ -15,6 +15,10 @@ Remedy other_build(const Situation& situation, const Examined& framework);
 // The same in place of a CPU build.
 Remedy gpu_build(const Situation& situation, const Examined& framework);
 
+// The distribution for that major version of CUDA; empty unless each has one of its own.
+Remedy build_for_cuda(const Situation& situation, const Examined& framework,
+                      std::optional<int> cuda);
+
 // The extra that brings NVIDIA's wheels; empty for a framework that has none.
 Remedy cuda_extra(const Situation& situation, const Examined& framework);
 

@@ -50,6 +50,12 @@ Remedy Remedy::introduced_by(const Words& text) const {
   return introduced;
 }
 
+Remedy Remedy::untried() const {
+  Remedy remedy = *this;
+  for (Action& action : remedy.actions_) action.changes.clear();
+  return remedy;
+}
+
 Remedy run(const Words& text, std::string command) {
   return Remedy(Action{RemedyKind::command, text, std::move(command)});
 }

@@ -45,6 +45,8 @@ class Remedy {
   Remedy or_else(Remedy other) const;
   // With `text` in place of its first step's.
   Remedy introduced_by(const Words& text) const;
+  // Without changes for the model to try.
+  Remedy untried() const;
 
  private:
   std::vector<Action> actions_;

@@ -9,7 +9,9 @@ bool has_claim(const Causes& causes, const Claim& wanted) {
   const auto is_it = [&](const Claim& claim) {
     return claim.code == wanted.code && claim.summary == wanted.summary;
   };
-  return std::ranges::any_of(causes, [&](const Cause& cause) { return is_it(cause.claim); });
+  return std::ranges::any_of(causes, [&](const Cause& cause) {
+    return is_it(cause.claim) || std::ranges::any_of(cause.adopted, is_it);
+  });
 }
 
 void add_result(const Causes& before, const Causes& after, Claim& claim) {

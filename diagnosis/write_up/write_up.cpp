@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/error_texts.h"
 #include "catalog/fact_words.h"
+#include "catalog/library_providers.h"
 #include "diagnosis/diagnose.h"
 #include "diagnosis/write_up/fact_captions.h"
 
@@ -60,6 +62,17 @@ Finding finding_of(const Cause& cause, const Language& language) {
 Explanation explanation_of(const CodeEntry& entry, const Language& language) {
   return {entry.id, name_of(entry.severity), language.render(say(entry.id + ".meaning")),
           language.render(say(entry.id + ".what-to-do")), entry.error_texts};
+}
+
+Words summary_of_message(std::string_view message, std::size_t pages) {
+  const std::string library = library_missed_in(message);
+  const Words provider = library.empty() ? Words() : any_provider_of(library);
+  return list_of(
+      Joint::sentences,
+      Lines{provider.empty()
+                ? Words()
+                : say("explain.provider", {{"library", library}, {"provider", provider}}),
+            pages == 1 ? say("explain.one") : say("explain.several", {{"count", pages}})});
 }
 
 void write_up(Record& record, const Language& language, const std::vector<Rule>& rules) {

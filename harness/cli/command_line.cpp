@@ -66,6 +66,10 @@ CLI::App* add_check(CLI::App& app, Options& options) {
   add_common(*check, options);
   add_list(*check, "--import", options.imports,
            "The frameworks to check, in import order (default: all that are installed)");
+  check
+      ->add_option("--script", options.script,
+                   "Check the imports of a .py file or a notebook, in its order")
+      ->type_name("FILE");
   check->add_flag("--static", options.is_static,
                   "Only read files: run no interpreter, vendor library or benchmark");
   add_expect(*check, options);

@@ -50,6 +50,7 @@ struct Options {
   std::optional<double> timeout_seconds;
 
   text::Strings imports;
+  std::optional<std::string> script;
   bool is_static = false;
   bool all = false;
   bool rediagnose = false;

@@ -1,5 +1,8 @@
 #include "harness/commands/check.h"
 
+#include <algorithm>
+
+#include "catalog/failure.h"
 #include "diagnosis/write_up/write_up.h"
 #include "harness/commands/bench.h"
 #include "harness/commands/commands.h"
@@ -9,12 +12,22 @@
 #include "probes/machine/assumptions.h"
 #include "probes/machine/gpu_code.h"
 #include "probes/packages/frameworks.h"
+#include "probes/packages/real_failure.h"
+#include "probes/packages/script_imports.h"
 
 namespace gpuvet {
 namespace {
 
 // A first import from a slow disk, or a first kernel compiled from PTX, takes minutes.
 constexpr double default_framework_timeout_seconds = 180;
+
+void look_into_failures(const Host& terminal, Facts& facts) {
+  const auto has_failed = [](const Framework& one) { return failure_of(one.run).has_value(); };
+  if (std::ranges::none_of(facts.frameworks, has_failed) || facts.machine->limits.hid_files) return;
+  const ChangedHost host = as_python_starts(terminal, facts);
+  const Site site(host, *facts.machine, &*facts.python);
+  for (Framework& framework : facts.frameworks) look_into_failure(site, framework);
+}
 
 }  // namespace
 
@@ -38,16 +51,25 @@ Result<Record> start_check(const Host& host, Inquiry inquiry, const Options& opt
 Status gather_for_check(const Host& host, const Options& options, Facts& facts) {
   if (const Status status = add_active_python(host, facts); !status)
     facts.python_trouble = status.error().message;
-  if (!facts.python && !facts.question.imports.empty()) {
-    return Error{"--import needs a Python, and none could be read; name one with --python"};
+  if (!facts.python && (options.script || !facts.question.imports.empty())) {
+    return Error{std::string(options.script ? "--script" : "--import") +
+                 " needs a Python, and none could be read; name one with --python"};
+  }
+  if (options.script) {
+    const Status added =
+        add_script_imports({host, *facts.machine, &*facts.python}, *options.script, facts.question);
+    if (!added) return Error{"--script: " + *options.script + ": " + added.error().message};
   }
   survey_files(host, facts);
-  // Another system's Python can only be read.
-  if (facts.python && facts.python->os != host.os()) facts.question.ran = false;
+  // Another system's Python can only be read, and a bundle would run the user's program.
+  if (facts.python &&
+      (facts.python->os != host.os() || facts.python->kind == EnvironmentKind::bundle))
+    facts.question.ran = false;
   if (facts.question.ran) {
     survey_driver(options, facts);
-    run_frameworks(facts, !options.imports.empty(),
+    run_frameworks(facts, !facts.question.imports.empty(),
                    options.timeout_seconds.value_or(default_framework_timeout_seconds));
+    look_into_failures(host, facts);
     add_quick_benchmark(options, facts);
   }
   survey_gpu_code(host, facts);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/error_texts.h"
 #include "core/base/lists.h"
+#include "core/base/unicode.h"
 #include "diagnosis/write_up/write_up.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/survey.h"
@@ -12,26 +14,6 @@ namespace gpuvet {
 namespace {
 
 constexpr std::size_t max_message_bytes = std::size_t{1} << 20;
-
-// A terminal may have wrapped the message, and PowerShell may have saved it as UTF-16.
-std::string comparable(std::string text) {
-  std::erase_if(
-      text, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t' || c == '\0'; });
-  return text::lower(text);
-}
-
-// How much of the message the page's best pattern accounts for. "..." stands for any text.
-std::size_t match_length(const Explanation& page, const std::string& message) {
-  std::size_t best = 0;
-  for (const auto& pattern : page.messages) {
-    std::size_t at = 0;
-    for (const auto& part : text::split(text::replace_all(pattern, "...", "\n"), "\n")) {
-      if (at != std::string::npos) at = message.find(comparable(part), at);
-    }
-    if (at != std::string::npos) best = std::max(best, pattern.size());
-  }
-  return best;
-}
 
 }  // namespace
 
@@ -60,18 +42,16 @@ Result<Record> run_explain(const Options& options) {
     record.verdict.summary = "This is what " + pages[0].id + " means.";
     return record;
   }
-  const std::string message = comparable(asked);
-  std::erase_if(pages, [&](const Explanation& page) { return match_length(page, message) == 0; });
+  asked = text::from_utf16(asked).value_or(asked);
+  pages.clear();
+  for (const Code code : codes_behind(asked))
+    pages.push_back(explanation_of(entry_of(code), english()));
   if (pages.empty()) {
     return Error{
         "that is neither a finding's id nor an error message that gpuvet knows; 'gpuvet explain' "
         "lists the ids"};
   }
-  std::ranges::stable_sort(pages, std::greater{},
-                           [&](const Explanation& page) { return match_length(page, message); });
-  record.verdict.summary =
-      fmt::format("That message can mean {}. Run gpuvet in the same terminal to find the cause.",
-                  pages.size() == 1 ? "this" : fmt::format("any of these {}", pages.size()));
+  record.verdict.summary = english().render(summary_of_message(asked, pages.size()));
   return record;
 }
 

@@ -29,6 +29,9 @@ void apply(const PathChange& change, ChangedHost& host, Facts& facts) {
     case PathAction::remove_file:
       host.hide(change.path);
       return;
+    case PathAction::link:
+      host.link(change.path, change.target);
+      return;
   }
   host.set(variable, text::join(folders, windows ? ";" : ":"));
 }

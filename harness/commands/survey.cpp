@@ -1,5 +1,6 @@
 #include "harness/commands/survey.h"
 
+#include <algorithm>
 #include <array>
 #include <ctime>
 
@@ -13,6 +14,9 @@
 #include "probes/machine/libraries_in_reach.h"
 #include "probes/machine/machine.h"
 #include "probes/packages/frameworks.h"
+#include "probes/packages/python_faults.h"
+#include "probes/python/activation.h"
+#include "probes/python/applications.h"
 #include "probes/python/environment.h"
 #include "probes/python/surroundings.h"
 
@@ -47,6 +51,38 @@ Status add_python(const Host& host, const Interpreter& interpreter, Facts& facts
   return Done{};
 }
 
+bool has_framework(const Host& host, const Interpreter& interpreter) {
+  const auto python = read_layout(host, interpreter);
+  return python && !frameworks_in(host, *python).empty();
+}
+
+// An application's own Python takes the place of one that nobody activated and that has nothing.
+std::optional<Interpreter> python_of_application(const Host& host,
+                                                 const std::optional<Interpreter>& active) {
+  const bool is_activated =
+      host.variable("VIRTUAL_ENV") || host.variable("CONDA_DEFAULT_ENV").value_or("base") != "base";
+  const bool is_on_path = active && active->discovery != Discovery::registry &&
+                          active->discovery != Discovery::usual_folder &&
+                          active->discovery != Discovery::conda &&
+                          active->discovery != Discovery::store;
+  if (is_on_path && (is_activated || has_framework(host, *active))) return std::nullopt;
+  std::vector<Interpreter> own = application_pythons(host);
+  if (own.empty()) return std::nullopt;
+  const auto with_framework =
+      std::ranges::find_if(own, [&](const Interpreter& one) { return has_framework(host, one); });
+  if (with_framework != own.end()) return *with_framework;
+  return active ? std::nullopt : std::optional(own.front());
+}
+
+// A file that could not be mapped looked absent, so no fault of the model can be trusted.
+void forget_predictions(Facts& facts) {
+  facts.machine->limits.hid_files = true;
+  facts.surroundings.order_effects.clear();
+  for (Framework& one : facts.frameworks) {
+    one.on_import = one.on_gpu_use = one.on_several_gpus = one.on_plug_ins = one.on_demand = {};
+  }
+}
+
 }  // namespace
 
 Record blank_record(const std::string& command) {
@@ -73,19 +109,35 @@ Status add_named_python(const Host& host, const std::string& name, Facts& facts)
 Status add_active_python(const Host& host, Facts& facts) {
   if (facts.python) return Done{};
   const auto interpreter = active_interpreter(host);
+  if (const auto own = python_of_application(host, interpreter.value_or(std::nullopt)))
+    return add_python(host, *own, facts);
   if (!interpreter) return interpreter.error();
   if (!*interpreter) return Done{};
   return add_python(host, **interpreter, facts);
 }
 
-void survey_files(const Host& host, Facts& facts) {
+ChangedHost as_python_starts(const Host& host, const Facts& facts) {
+  ChangedHost started(host);
+  if (!facts.python) return started;
+  for (const auto& [name, value] : start_variables(host, *facts.python)) started.set(name, value);
+  return started;
+}
+
+void survey_files(const Host& terminal, Facts& facts) {
+  const ChangedHost host = as_python_starts(terminal, facts);
   const text::Strings& imports = facts.question.imports;
   const Site site(host, *facts.machine, facts.python ? &*facts.python : nullptr);
   Driver& driver = facts.machine->driver;
   find_driver_files(site, driver);
   facts.frameworks = inspect_frameworks(site, imports);
-  if (facts.python && facts.question.inquiry == Inquiry::check)
-    facts.surroundings = survey_surroundings(site, facts.frameworks, !imports.empty());
+  for (Framework& framework : facts.frameworks) {
+    if (has(facts.question.optional_imports, framework.module)) framework.dispensable = true;
+  }
+  if (facts.python && !site.is_bundle() && facts.question.inquiry != Inquiry::bench) {
+    read_python_faults(site, facts.frameworks);
+    facts.surroundings = survey_surroundings(site, facts.frameworks, facts.question);
+  }
+  if (host.ran_out_of_addresses()) forget_predictions(facts);
   facts.libraries.clear();
   list_driver_library(driver.cuda, facts.libraries);
   list_driver_library(driver.nvml, facts.libraries);

@@ -13,7 +13,9 @@
 #include "harness/cli/output.h"
 #include "harness/cli/progress.h"
 #include "harness/commands/survey.h"
+#include "harness/watch/failed_job.h"
 #include "harness/watch/gpu_feed.h"
+#include "harness/watch/last_words.h"
 #include "harness/watch/recorder.h"
 #include "kernels/common/host_clock.h"
 #include "platform/console.h"
@@ -124,6 +126,12 @@ Result<Record> observe(const Host& host, const Options& options, Job& job) {
   }
   list_libraries(site, recorder.libraries(), *record);
   for (const ProcessId id : outliving(job)) watch.left_running.push_back(id);
+  const std::string error_output = job.end_of_error_output();
+  watch.stopped = job.was_stopped();
+  if (watch.failed()) {
+    watch.error_output = last_words_of_job(error_output, watch.exit_status);
+    survey_failed_job(host, options.watch.command, *record);
+  }
   write_up(*record);
   return record;
 }

@@ -7,9 +7,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <climits>
 #include <cstdlib>
 
+#include "core/base/path.h"
 #include "platform/linux/descriptor.h"
 
 namespace gpuvet {
@@ -48,7 +50,10 @@ class LinuxHost final : public Host {
     if (!size) return size.error();
     if (*size == 0) return MappedFile{};
     void* address = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-    if (address == MAP_FAILED) return Error{errno_text()};
+    if (address == MAP_FAILED) {
+      if (errno == ENOMEM) out_of_addresses_ = true;
+      return Error{errno_text()};
+    }
     return MappedFile{{static_cast<const char*>(address), *size},
                       std::shared_ptr<void>(address, [n = *size](void* at) { ::munmap(at, n); })};
   }
@@ -111,6 +116,12 @@ class LinuxHost final : public Host {
     if (length <= 0) return std::nullopt;
     return std::string(target.data(), length);
   }
+
+  std::string program_folder() const override { return path::parent(real_path("/proc/self/exe")); }
+  bool ran_out_of_addresses() const override { return out_of_addresses_; }
+
+ private:
+  mutable std::atomic<bool> out_of_addresses_ = false;
 };
 
 }  // namespace

@@ -6,20 +6,37 @@
 namespace gpuvet {
 namespace {
 
-std::atomic<bool> interrupt_seen = false;
+#ifdef SIGHUP
+constexpr int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+#else
+constexpr int ending_signals[] = {SIGINT, SIGTERM};
+#endif
+
+std::atomic<int> signal_seen = 0;
 
 void on_interrupt(int number) {
-  interrupt_seen = true;
+  signal_seen = number;
   std::signal(number, SIG_DFL);
+}
+
+// A shell's background job ignores Ctrl-C, and should go on doing so.
+void handle_unless_ignored(int number, void (*handler)(int)) {
+  if (std::signal(number, handler) == SIG_IGN) std::signal(number, SIG_IGN);
 }
 
 }  // namespace
 
-void catch_interrupt() {
-  // A shell's background job ignores Ctrl-C, and should go on doing so.
-  if (std::signal(SIGINT, on_interrupt) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+void catch_interrupt() { handle_unless_ignored(SIGINT, on_interrupt); }
+
+bool is_interrupted() { return signal_seen != 0; }
+
+DeferredInterrupt::DeferredInterrupt() {
+  for (const int number : ending_signals) handle_unless_ignored(number, on_interrupt);
 }
 
-bool is_interrupted() { return interrupt_seen; }
+DeferredInterrupt::~DeferredInterrupt() {
+  for (const int number : ending_signals) handle_unless_ignored(number, SIG_DFL);
+  if (is_interrupted()) std::raise(signal_seen);
+}
 
 }  // namespace gpuvet

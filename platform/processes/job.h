@@ -1,7 +1,7 @@
 #pragma once
 
 // The user's own program, which gpuvet only watches. Unlike a worker, it has no deadline, and it
-// keeps gpuvet's standard streams and terminal.
+// keeps gpuvet's terminal. The end of its stderr is kept.
 
 #include <cstdint>
 #include <memory>
@@ -31,6 +31,8 @@ struct JobEnding {
 
 class Job {
  public:
+  static constexpr std::size_t error_output_bytes = 16384;
+
   virtual ~Job() = default;
 
   virtual ProcessId id() const = 0;
@@ -38,6 +40,10 @@ class Job {
   virtual JobUsage usage() = 0;
   // Passes signals on meanwhile. Where gpuvet did not start the job, Ctrl-C ends only the watch.
   virtual std::optional<JobEnding> wait(double seconds) = 0;
+  // Whether Ctrl-C or a request to end came while it ran.
+  virtual bool was_stopped() const { return false; }
+  // Waits until what it has written so far is passed on. Empty where that was not seen.
+  virtual std::string end_of_error_output() { return ""; }
 };
 
 struct StartedJob {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/path.h"
+#include "platform/processes/process.h"
 #include "platform/windows/system.h"
 #include "platform/windows/win32.h"
 // After windows.h, which it needs.
@@ -157,6 +158,8 @@ class WindowsHost final : public Host {
       return ::GetEnvironmentVariableW(wide.c_str(), buffer, size);
     }));
   }
+
+  std::string program_folder() const override { return path::parent(own_executable()); }
 
   std::string working_folder() const override {
     return without_long_prefix(to_utf8(system_path(".")));

@@ -8,8 +8,7 @@
 
 #include "core/facts/architecture.h"
 #include "probes/binary/byte_view.h"
-#include "probes/binary/elf_format.h"
-#include "probes/binary/pe_format.h"
+#include "probes/binary/sections.h"
 
 // NVIDIA does not publish these layouts. The tests hold them against nvcc's and cuobjdump's output.
 namespace gpuvet {
@@ -35,99 +34,16 @@ struct EntryHeader {
   u64 flags;
 };
 
-struct ElfSection {
-  u32 name;
-  u32 type;
-  std::array<u64, 2> unused;
-  u64 offset;
-  u64 size;
-  std::array<u64, 3> rest;
-};
-
 constexpr u32 fatbin_magic = 0xba55ed50;
 constexpr u16 ptx_kind = 1;
 constexpr u16 cubin_kind = 2;
 constexpr u64 model_flag = 0x100000;
 constexpr u64 family_flag = 0x200000;
-constexpr u32 elf_no_bits = 8;
 
 // Far above any real file: cuBLASLt has 6,000 entries in 60 groups.
 constexpr u64 most_steps = 1'000'000;
 constexpr std::size_t most_groups = 1024;
 constexpr std::size_t most_entries_in_a_fatbin = 256;
-constexpr u16 most_sections_read = 4096;
-
-// Keeps the last piece, as headers often lie side by side.
-class Window {
- public:
-  explicit Window(const PieceReader& file) : file_(file) {}
-
-  template <class T>
-  std::optional<T> read(u64 at) {
-    if (at < start_ || at - start_ > size_ || sizeof(T) > size_ - (at - start_)) {
-      start_ = at;
-      size_ = file_(at, bytes_);
-    }
-    return ByteView({bytes_.data(), size_}).read<T>(at - start_);
-  }
-
- private:
-  const PieceReader& file_;
-  std::array<char, 256> bytes_{};
-  u64 start_ = 0;
-  std::size_t size_ = 0;
-};
-
-struct Extent {
-  u64 at;
-  u64 size;
-};
-
-std::optional<Extent> elf_fatbins(Window& file, const elf::Header& header) {
-  if (header.word_class != elf::class_64 || header.section_size != sizeof(ElfSection)) {
-    return std::nullopt;
-  }
-  const auto section_at = [&](u16 index) {
-    return file.read<ElfSection>(header.sections_at + index * sizeof(ElfSection));
-  };
-  const auto names = section_at(header.section_names);
-  std::vector<ElfSection> sections;
-  for (u16 index = 0; names && index < std::min(header.section_count, most_sections_read);
-       ++index) {
-    if (const auto section = section_at(index)) sections.push_back(*section);
-  }
-  // __nv_relfatbin holds the inputs of a device link, which the driver never loads.
-  constexpr auto wanted = std::to_array(".nv_fatbin");
-  for (const ElfSection& section : sections) {
-    if (section.type != elf_no_bits &&
-        file.read<std::array<char, wanted.size()>>(names->offset + section.name) == wanted) {
-      return Extent{section.offset, section.size};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Extent> pe_fatbins(Window& file) {
-  const u64 start = file.read<u32>(pe::header_pointer_at).value_or(0);
-  const auto header = file.read<pe::FileHeader>(start);
-  if (!header || header->signature != pe::signature) return std::nullopt;
-  const u64 table = start + sizeof(pe::FileHeader) + header->optional_header_size;
-  for (u16 index = 0; index < std::min(header->section_count, most_sections_read); ++index) {
-    const auto section = file.read<pe::SectionHeader>(table + index * sizeof(pe::SectionHeader));
-    if (section && std::string_view(section->name.data(), section->name.size()) == ".nv_fatb") {
-      return Extent{section->file_offset, std::min(section->memory_size, section->file_size)};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Extent> fatbin_section(Window& file) {
-  const auto header = file.read<elf::Header>(0);
-  if (!header) return std::nullopt;
-  if (header->magic == elf::magic) return elf_fatbins(file, *header);
-  if (header->magic[0] == 'M' && header->magic[1] == 'Z') return pe_fatbins(file);
-  return std::nullopt;
-}
 
 struct Targets {
   std::set<Architecture> cubins;
@@ -234,7 +150,17 @@ class FatbinWalker {
   std::map<Targets, FatbinGroup> groups_;
 };
 
+// __nv_relfatbin holds the inputs of a device link, which the driver never loads.
+std::optional<Extent> fatbin_section(Window& file) {
+  return section_named(file, ".nv_fatbin", ".nv_fatb");
+}
+
 }  // namespace
+
+bool holds_gpu_code(const PieceReader& file) {
+  Window window(file);
+  return fatbin_section(window).has_value();
+}
 
 std::optional<GpuCode> read_gpu_code(const PieceReader& file) {
   Window window(file);

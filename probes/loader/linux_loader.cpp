@@ -25,7 +25,8 @@ struct Choice {
 void consider(const Host& host, const Candidate& candidate, Choice& choice) {
   const FileKind kind = host.stat(candidate.path).kind;
   if (kind == FileKind::dead_link) {
-    choice.others.push_back({candidate.path, PassedOver::dead_link});
+    choice.others.push_back(
+        {candidate.path, PassedOver::dead_link, host.link_target(candidate.path).value_or("")});
     return;
   }
   const auto file = host.map(candidate.path);

@@ -7,9 +7,11 @@
 #include "probes/binary/pe.h"
 #include "probes/loader/windows_search.h"
 #include "probes/machine/library_facts.h"
-#include "probes/packages/any_package.h"
+#include "probes/packages/bundled_packages.h"
 #include "probes/packages/extensions/torch_extensions.h"
 #include "probes/packages/frameworks.h"
+#include "probes/packages/native_files.h"
+#include "probes/python/bundle.h"
 #include "probes/python/environment.h"
 #include "probes/python/search_path.h"
 
@@ -38,8 +40,10 @@ bool is_for_python_before_38(const PeFile& file) {
 }
 
 // The entry of site-packages that holds `file`; empty if it lies elsewhere.
-std::string top_folder_of(std::string file) {
+std::string top_folder_of(const Site& site, std::string file) {
   for (; file != path::parent(file); file = path::parent(file)) {
+    if (site.is_bundle() && site.host.same_file(path::parent(file), site.python->prefix))
+      return file;
     if (text::lower(path::filename(path::parent(file))) == "site-packages") return file;
   }
   return "";
@@ -74,6 +78,8 @@ bool is_windows_binary(const Site& site, const std::string& file) {
 std::optional<PythonEnvironment> windows_python_around(const Host& host, const std::string& file) {
   for (std::string folder = host.absolute(file); folder != path::parent(folder);) {
     folder = path::parent(folder);
+    if (const auto bundled = bundle_program_in(host, folder))
+      return read_bundle(host, {*bundled, Discovery::beside_file});
     const bool is_venv = host.is_file(path::join(folder, "pyvenv.cfg"));
     const std::string program = path::join(folder, is_venv ? "Scripts/python.exe" : "python.exe");
     if (!host.is_file(program)) continue;
@@ -89,7 +95,7 @@ Result<LoadPrediction> predict_windows_dependencies(const Site& site, const std:
   const bool is_extension = text::lower(file).ends_with(".pyd");
   LoadRequest request{is_extension ? LoadRequest::Kind::extension : LoadRequest::Kind::ctypes,
                       file};
-  const std::string top = binary->is_dll() ? top_folder_of(file) : "";
+  const std::string top = binary->is_dll() ? top_folder_of(site, file) : "";
   LoadPrediction prediction;
   std::vector<Framework> before;
   if (site.python != nullptr && site.python->os == Os::windows && binary->is_dll()) {
@@ -98,6 +104,7 @@ Result<LoadPrediction> predict_windows_dependencies(const Site& site, const std:
          top.empty() ? text::Strings{} : carried_dll_folders(site, top, file)) {
       process.load({LoadRequest::Kind::add_folder, folder});
     }
+    if (site.is_bundle()) add_bundled_folders(process, top);
     before = import_what_comes_first(process, file);
     prediction = process.loader().load(request);
   } else {

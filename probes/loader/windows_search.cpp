@@ -91,8 +91,11 @@ DllSearch::Order DllSearch::order_for(LoadRequest::Kind kind, const std::string&
   if (python_ == nullptr)
     return kind == extension ? restricted_order(own_folder) : standard_order(own);
   if (kind == extension && extensions_use_path_) return standard_order(own);
-  const bool is_restricted =
-      kind == extension || kind == preload || (kind == ctypes && python_->version >= Version{3, 8});
+  // A packaged app, as the Store's Python is, searches neither PATH nor the working folder.
+  const bool is_from_store =
+      path::filename(python_folder_).starts_with("PythonSoftwareFoundation.");
+  const bool is_restricted = is_from_store || kind == extension || kind == preload ||
+                             (kind == ctypes && python_->version >= Version{3, 8});
   return is_restricted ? restricted_order(own_folder)
                        : standard_order({python_folder_, SearchStep::python_folder});
 }

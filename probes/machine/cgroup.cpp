@@ -71,6 +71,10 @@ ContainerLimits read_container_limits(const Host& host) {
   ContainerLimits limits;
   for (const auto& folder : group_folders(host, "cpu")) read_cpu(host, folder, limits);
   for (const auto& folder : group_folders(host, "memory")) read_memory(host, folder, limits);
+  for (const auto& folder : group_folders(host, "pids")) {
+    const auto most = text::to_integer(host.read_or_empty(path::join(folder, "pids.max")));
+    if (most > 0) tighten<std::uint64_t>(limits.threads, *most);
+  }
   return limits;
 }
 

@@ -12,6 +12,7 @@ struct ContainerLimits {
   std::optional<double> cores;
   std::optional<std::uint64_t> memory_bytes;
   std::optional<std::uint64_t> free_bytes;  // File cache counts as free.
+  std::optional<std::uint64_t> threads;
 };
 
 ContainerLimits read_container_limits(const Host& host);

@@ -7,6 +7,8 @@
 #include "core/base/path.h"
 #include "probes/machine/toolkits.h"
 #include "probes/machine/windows_libraries.h"
+#include "probes/machine/windows_variables.h"
+#include "probes/python/packages.h"
 
 namespace gpuvet {
 namespace {
@@ -64,6 +66,55 @@ OwnedFile lost_end_of(const Site& site, OwnedFile file) {
   return file;
 }
 
+// The toolkits' folders. NVIDIA's archives are often unpacked into a folder that is searched, so
+// for its libraries also those, and three levels below them.
+text::Strings likely_folders(const Site& site, bool for_nvidia) {
+  constexpr std::size_t most_folders = 400;
+  const Host& host = site.host;
+  text::Strings folders;
+  for (const Toolkit& toolkit : site.machine.toolkits) append(folders, library_folders_of(toolkit));
+  if (!for_nvidia) return folders;
+  const bool windows = host.os() == Os::windows;
+  text::Strings level = host.folders_in(windows ? "PATH" : "LD_LIBRARY_PATH");
+  std::erase_if(level, [&](const std::string& folder) {
+    return windows && path::is_within(folder, windows_folder(host));
+  });
+  for (int depth = 0; depth <= 3; ++depth) {
+    text::Strings below;
+    for (const auto& folder : level) {
+      if (folders.size() >= most_folders || !host.is_folder(folder)) continue;
+      folders.push_back(folder);
+      // A library is no folder, and a stub is no copy.
+      for (const auto& name : host.list(folder)) {
+        if (!is_library_name(name) && name != "stubs") below.push_back(path::join(folder, name));
+      }
+    }
+    level = std::move(below);
+  }
+  return folders;
+}
+
+text::Strings other_names_of(const Site& site, const std::string& library, text::Strings folders) {
+  // Its parts differ from release to release, so cuDNN's front library stands for them.
+  const std::string stem = library_stem(library);
+  const std::string front = stem.starts_with("cudnn_") ? "cudnn" : stem;
+  text::Strings files;
+  const auto add = [&](const std::string& name, const std::string& file) {
+    if (text::contains(name, ".so") != text::contains(library, ".so")) return;
+    if (text::contains(text::lower(name), front) &&
+        (library_stem(name) == stem || library_stem(name) == front) &&
+        text::lower(name) != text::lower(library) && version_in_file_name(name) &&
+        site.host.is_file(file))
+      add_once(files, file);
+  };
+  for (const auto& [name, file] : site.ownership.files()) add(name, file.path);
+  if (site.os() != Os::windows) append(folders, {"/usr/lib/x86_64-linux-gnu", "/usr/lib64"});
+  for (const auto& folder : folders) {
+    for (const auto& name : site.host.list(folder)) add(name, path::join(folder, name));
+  }
+  return files;
+}
+
 void attribute_missing(const Site& site, LoadProblem& problem) {
   // An extension module has one place: functorch/_C is no copy of torch/_C.
   if (problem.chain.empty() && !problem.path.empty()) {
@@ -91,10 +142,11 @@ void attribute_missing(const Site& site, LoadProblem& problem) {
       problem.path = lost.path;
     }
   }
-  for (const Toolkit& toolkit : site.machine.toolkits) {
-    for (const auto& folder : library_folders_of(toolkit))
-      add_copy(path::join(folder, problem.library));
-  }
+  const text::Strings folders =
+      likely_folders(site, nvidia_product_of(problem.library).has_value());
+  for (const auto& folder : folders) add_copy(path::join(folder, problem.library));
+  if (nvidia_product_of(problem.library))
+    problem.other_names = other_names_of(site, problem.library, folders);
 }
 
 // A listed file that is gone matters only if the copy in use comes from outside the packages.

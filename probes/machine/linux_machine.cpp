@@ -12,6 +12,21 @@
 namespace gpuvet {
 namespace {
 
+ProcessLimits process_limits(const Host& host, const ContainerLimits& container) {
+  const std::string table = host.read_or_empty("/proc/self/limits");
+  const auto soft_limit = [&](std::string_view name) -> std::optional<std::uint64_t> {
+    for (const auto line : text::lines(table)) {
+      const auto columns =
+          line.starts_with(name) ? text::words(line.substr(name.size())) : text::Strings{};
+      const auto limit = columns.empty() ? std::nullopt : text::to_integer(columns.front());
+      if (limit >= 0) return *limit;
+    }
+    return std::nullopt;
+  };
+  return {soft_limit("Max address space"), soft_limit("Max data size"), soft_limit("Max processes"),
+          container.threads};
+}
+
 std::uint64_t kibibytes(const std::string& meminfo, std::string_view key) {
   const auto words = text::words(text::value_of(meminfo, key, ':').value_or(""));
   return words.empty() ? 0
@@ -30,6 +45,7 @@ void read_resources(const Host& host, Machine& machine) {
     memory.limit_bytes = limits.memory_bytes;
     memory.available_bytes = std::min(memory.available_bytes, *limits.free_bytes);
   }
+  machine.limits = process_limits(host, limits);
   machine.cpu.quota_cores = limits.cores;
   if (limits.cores && *limits.cores < machine.cpu.usable_cores) {
     // Rounded down: a thread more than the quota has all of them paused in turn.

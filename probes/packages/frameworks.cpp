@@ -5,13 +5,24 @@
 #include <algorithm>
 #include <cctype>
 
+#include "catalog/package_traits.h"
+#include "catalog/tables/module_packages.h"
 #include "catalog/tables/nvidia_libraries.h"
 #include "core/base/lists.h"
 #include "core/base/path.h"
 #include "embedded/extension_adapter.h"
 #include "probes/packages/any_package.h"
+#include "probes/packages/bundled_packages.h"
 #include "probes/packages/extensions/torch_extensions.h"
+#include "probes/packages/gpu_signs.h"
+#include "probes/packages/incidental.h"
+#include "probes/packages/numpy_build.h"
+#include "probes/packages/opened_libraries.h"
+#include "probes/packages/required_wheels.h"
+#include "probes/python/modules.h"
+#include "probes/python/overwrites.h"
 #include "probes/python/packages.h"
+#include "probes/python/requirements.h"
 #include "probes/python/search_path.h"
 
 namespace gpuvet {
@@ -25,6 +36,9 @@ const Package* owning_package(const Site& site, const Framework& framework) {
         !path::is_within(file.path, framework.location)) {
       continue;
     }
+    // Of two packages that write the same files, the one whose module is there counts.
+    const bool is_module = !name.starts_with("lib") && !name.ends_with(".dll");
+    if (const Package* last = is_module ? last_writer_of(site, file.path) : nullptr) return last;
     if (owner == nullptr || text::lower(name).starts_with("_c.")) owner = file.package;
   }
   return owner;
@@ -42,83 +56,18 @@ const Package* package_named_like(const Site& site, const Framework& framework,
   return nullptr;
 }
 
-text::Strings requirements_of(const Site& site, const Framework& framework) {
-  // torch asks for NVIDIA's wheels on Linux only. On Windows it carries their DLLs itself.
-  if (site.os() == Os::windows && framework.module == "torch") return {};
-  const Package* package = find_by(site.python->packages, &Package::name, framework.package);
-  return package != nullptr ? requirements_of(site.host, *package) : text::Strings{};
-}
-
-// A wheel pins the NVIDIA wheels that it was built against, by name or through cuda-toolkit.
-std::string wheel_providing(const NvidiaProduct& product, const Framework& framework,
-                            const text::Strings& requirements) {
-  std::string wheel;
-  for (const auto& requirement : requirements) {
-    const std::string name =
-        canonical_name(requirement.substr(0, requirement.find_first_of("=<>~![")));
-    if (name == product.wheel || name.starts_with(product.wheel + "-cu1")) return requirement;
-    if (name == "cuda-toolkit" && framework.cuda_version) {
-      wheel = product.wheel_for(*framework.cuda_version);
-    }
-  }
-  return wheel;
-}
-
-// Says what to install for an NVIDIA library that no installed package lists.
-void name_requirements(const Site& site, const Framework& framework, LoadPrediction& prediction) {
-  for (LoadProblem& problem : prediction.problems) {
-    const auto product = nvidia_product_of(problem.library);
-    if (!product || problem.fault != LoadFault::not_found || problem.deleted) continue;
-    if (framework.installer != "conda") {
-      problem.requirement = wheel_providing(*product, framework, requirements_of(site, framework));
-    } else if (framework.cuda_version >= Version{12} || product->name == "cuDNN" ||
-               product->name == "NCCL") {
-      problem.requirement = product->conda_package;
-    } else if (framework.cuda_version) {
-      problem.requirement = "cudatoolkit=" + framework.cuda_version->str();
-    }
-  }
-}
-
-void read_pinned_cudnn(const Site& site, Framework& framework) {
-  if (framework.cudnn_version || framework.build != Build::cuda) return;
-  const std::string pin =
-      wheel_providing(*nvidia_product_of("cudnn"), framework, requirements_of(site, framework));
-  if (const auto at = pin.find("=="); at != std::string::npos) {
-    framework.cudnn_version = Version::parse(pin.substr(at + 2));
-  }
-}
-
-// cuDNN and NVRTC open further parts of their own, which differ from release to release. So any
-// that a package in use lists and has lost is missed sooner or later.
-void add_deleted_parts(const Site& site, Framework& framework) {
-  text::Strings in_use;
-  text::Strings known;
-  for (const LoadPrediction* prediction : {&framework.on_import, &framework.on_gpu_use}) {
-    for (const Library& library : prediction->libraries) {
-      add_once(in_use, library.package);
-      add_once(known, library_stem(library.name));
-    }
-  }
-  for (const auto& [name, file] : site.ownership.files()) {
-    const std::string stem = library_stem(name);
-    const bool is_part = stem.starts_with("cudnn_") || stem.starts_with("nvrtc-builtins");
-    if (!is_part || has(known, stem) || !has(in_use, file.package->name) ||
-        site.host.is_file(file.path))
-      continue;
-    known.push_back(stem);
-    framework.on_gpu_use.problems.push_back(
-        {.library = name, .path = file.path, .package = file.package->name, .deleted = true});
-  }
-}
-
 void model_gpu_use(ProcessModel& process, const FrameworkKind& kind, Framework& framework) {
-  if (kind.model_gpu_use == nullptr || framework.build != Build::cuda ||
-      (framework.native_modules.empty() && framework.needs.empty()) ||
+  const bool by_files = kind.model_import == nullptr;
+  if ((kind.model_gpu_use == nullptr && !by_files) || framework.build != Build::cuda ||
+      (framework.native_modules.empty() && framework.needs.empty() && !by_files) ||
       !framework.on_import.problems.empty()) {
     return;
   }
-  kind.model_gpu_use(process, framework);
+  if (by_files) {
+    model_cudnn_parts_in(process, framework.on_import);
+  } else {
+    kind.model_gpu_use(process, framework);
+  }
   framework.on_gpu_use = process.take();
   // An absent driver is the machine's fault, and has rules of its own.
   const bool has_driver = process.site().machine.driver.cuda.path.has_value();
@@ -141,8 +90,13 @@ void model_several_gpus(ProcessModel& process, Framework& framework) {
 }
 
 void name_package(const Site& site, const FrameworkKind& kind, Framework& framework) {
-  const Package* package = owning_package(site, framework);
+  // PyQt5's folder also holds the libraries of PyQt5-Qt5.
+  const Package* package =
+      kind.module.empty() ? package_named_like(site, framework, kind) : nullptr;
+  if (package == nullptr) package = owning_package(site, framework);
   if (package == nullptr) package = package_named_like(site, framework, kind);
+  if (package == nullptr && kind.module.empty())
+    package = package_of_file(site, framework.location);
   if (package == nullptr) return;
   framework.package = package->name;
   framework.installer = package->installer;
@@ -163,53 +117,80 @@ bool is_module_name(const std::string& name) {
   });
 }
 
-// Those that CPython compiles into the interpreter, or that its common builds do.
-bool is_built_in(const std::string& module) {
-  return has(
-      text::words("array atexit binascii builtins cmath errno faulthandler gc itertools marshal "
-                  "math msvcrt nt posix pwd select sys time unicodedata winreg zlib"),
-      module);
-}
-
-Framework described_by_files(const Site& site, std::string module) {
+Framework described_by_files(const Site& site, std::string module, bool found_by_files) {
   std::string location = locate_any_module(site, module);
   if (const auto real = location.empty() ? module_of_distribution(site, module) : "";
       !real.empty()) {
     module = real;
     location = locate_any_module(site, module);
   }
-  const std::string top = text::split(module, ".").front();
+  const std::string top = top_module(module);
   Framework package{.name = module,
                     .module = module,
                     .package = std::string(kind_of(top).package),
                     .location = location,
-                    .computes = false};
+                    .computes = false,
+                    .found_by_files = found_by_files};
   if (location.empty() && is_built_in(module)) package.location = site.python->base_interpreter;
+  if (location.empty() && package.package.empty()) package.package = usual_package_of(top);
   if (location.empty()) return package;
   package.package.clear();
   name_package(site, kind_of(module), package);
   if (is_known(top) && top != module) {
     package.needs = kind_of(top).needs;
     package.needs.push_back(top);
-  } else if (links_to_torch(site, location)) {
-    package.needs = {"torch"};
+  } else if (!is_known(top)) {
+    if (top == module || found_by_files) {
+      if (gpu_signs_in(site, native_files_of(site, package)).cuda) package.build = Build::cuda;
+    }
+    if (stands_on_torch(site, package)) package.needs = {"torch"};
   }
   return package;
+}
+
+// A package that links to the driver loads once there is one, and its absence has rules of its own.
+void forget_absent_driver(const Site& site, Framework& framework) {
+  const Driver& driver = site.machine.driver;
+  if (driver.cuda.path || (framework.computes && !driver.is_assumed())) return;
+  for (LoadPrediction* prediction : {&framework.on_import, &framework.on_plug_ins}) {
+    std::erase_if(prediction->problems, [](const LoadProblem& problem) {
+      return problem.fault == LoadFault::not_found && is_driver_library(problem.library);
+    });
+  }
+}
+
+bool has_own_files(const Site& site, const Framework& framework) {
+  return !framework.location.empty() && framework.location != site.python->base_interpreter;
 }
 
 void model_import_into(ProcessModel& process, Framework& framework) {
   const Site& site = process.site();
   const FrameworkKind& kind = kind_of(framework.module);
-  if (framework.location.empty() || framework.location == site.python->base_interpreter) return;
-  if (!is_known(framework.module)) {
+  if (!has_own_files(site, framework)) return;
+  if (kind.model_import == nullptr) {
     model_any_import(process, framework);
     if (has(framework.needs, "torch")) read_extension_build(site.host, framework);
   } else if (site.host.is_folder(framework.location)) {
     kind.model_import(process, framework);
     framework.on_import = process.take();
   }
+  forget_absent_driver(site, framework);
   if (framework.needs.empty()) name_requirements(site, framework, framework.on_import);
-  if (framework.computes || !is_known(framework.module)) read_numpy_build(site, framework);
+  if (framework.computes || kind.model_import == nullptr) read_numpy_build(site, framework);
+}
+
+// What it may load, but need not.
+void model_the_rest(ProcessModel& process, Framework& framework) {
+  const Site& site = process.site();
+  const bool by_files = kind_of(framework.module).model_import == nullptr;
+  const bool tells_cuda = by_files || traits_of(framework.module).has(Trait::engine);
+  if (tells_cuda && framework.build == Build::cuda && !framework.cuda_version)
+    framework.cuda_version = cuda_loaded_by(framework);
+  if (!by_files || !has_own_files(site, framework)) return;
+  model_plug_ins(process, framework);
+  if (framework.build == Build::cuda && framework.on_import.problems.empty())
+    model_named_libraries(process, framework);
+  forget_absent_driver(site, framework);
 }
 
 // The frameworks in one process, in their order. Nothing is learnt of one whose PyTorch is broken.
@@ -231,11 +212,13 @@ void model_process(const Site& site, const std::vector<Framework*>& frameworks) 
   for (Framework* framework : imported)
     model_gpu_use(process, kind_of(framework->module), *framework);
   for (Framework* framework : imported) model_several_gpus(process, *framework);
+  for (Framework* framework : imported) model_the_rest(process, *framework);
 }
 
-void add_with_needs(const Site& site, const std::string& module, std::vector<Framework>& list) {
-  Framework framework =
-      is_known(module) ? described(site, kind_of(module)) : described_by_files(site, module);
+void add_with_needs(const Site& site, const std::string& module, std::vector<Framework>& list,
+                    bool found_by_files = false) {
+  Framework framework = is_known(module) ? described(site, kind_of(module))
+                                         : described_by_files(site, module, found_by_files);
   if (framework.module != module && is_known(framework.module)) {
     framework = described(site, kind_of(framework.module));
   }
@@ -248,49 +231,54 @@ void add_with_needs(const Site& site, const std::string& module, std::vector<Fra
   list.push_back(std::move(framework));
 }
 
-// A package uses the GPU through the framework that it imports, so that decides the verdict.
-void add_framework_behind(const Site& site, std::vector<Framework>& list) {
+// A package uses the GPU through the frameworks that it imports or requires, so those decide the
+// verdict.
+void add_frameworks_behind(const Site& site, std::vector<Framework>& list) {
   if (std::ranges::any_of(list, &Framework::computes)) return;
-  std::set<std::string> imported;
+  text::Strings behind;
   for (const Framework& one : list) {
-    if (!is_known(one.module)) imported.merge(packages_imported_by(site, one));
+    if (is_known(one.module) || !has_own_files(site, one)) continue;
+    const ImportWalk walk(site, one.module, one.location);
+    const Package* package = find_by(site.python->packages, &Package::name, one.package);
+    const text::Strings required =
+        package != nullptr ? required_names(site, *package) : text::Strings{};
+    for (const FrameworkKind& kind : framework_kinds()) {
+      const std::string module(kind.module);
+      if (walk.imports(module) || has(required, kind.package)) add_once(behind, module);
+    }
   }
-  for (const char* module : {"torch", "paddle", "tensorflow", "jax"}) {
-    if (imported.contains(module) && is_installed(site, module))
-      return add_with_needs(site, module, list);
+  for (const auto& module : behind) {
+    if (is_installed(site, module)) add_with_needs(site, module, list);
   }
 }
 
-// PyTorch brings Triton along for torch.compile alone.
-bool triton_came_with_torch(const Site& site, const std::vector<Framework>& frameworks) {
-  const Framework* torch = find_by(frameworks, &Framework::module, "torch");
-  const auto needs_triton = [](const Framework& one) { return has(one.needs, "triton"); };
-  if (torch == nullptr || std::ranges::any_of(frameworks, needs_triton)) return false;
-  return torch->installer == "conda" ||
-         std::ranges::any_of(requirements_of(site, *torch), [](const auto& one) {
-           return one.starts_with("triton") || one.starts_with("pytorch-triton");
-         });
-}
-
-bool is_set_up_for_gpu(const Framework& framework) {
-  return framework.build == Build::cuda &&
-         (framework.module != "tensorflow" || framework.on_gpu_use.problems.empty());
-}
-
-// Whether the environment is there for this framework.
-bool is_main(const Framework& framework) {
-  const std::string& module = framework.module;
-  return module == "torch" || module == "paddle" ||
-         ((module == "tensorflow" || module == "jax") && is_set_up_for_gpu(framework));
-}
-
-// Other packages bring in a CPU build of these, or TensorFlow for its tools alone.
-void mark_incidental(const Site& site, std::vector<Framework>& frameworks) {
-  if (std::ranges::none_of(frameworks, is_main)) return;
-  for (Framework& one : frameworks) {
-    one.incidental = one.computes && !is_main(one) && !is_set_up_for_gpu(one);
-    if (one.module == "triton") one.incidental = triton_came_with_torch(site, frameworks);
+void add_installed(const Site& site, std::vector<Framework>& list) {
+  for (const FrameworkKind& kind : framework_kinds()) {
+    const std::string module(kind.module);
+    if (is_installed(site, module)) add_with_needs(site, module, list);
   }
+  text::Strings known;
+  for (const auto& [name, file] : site.ownership.files()) {
+    const auto holds_it = [&, &path = file.path](const Framework& one) {
+      return !one.location.empty() && path.starts_with(one.location) &&
+             path::is_within(path, one.location);
+    };
+    if (std::ranges::any_of(list, holds_it)) add_once(known, file.package->name);
+  }
+  for (const Framework& one : list) add_once(known, one.package);
+  for (const auto& module : modules_with_gpu_signs(site, known)) {
+    if (!is_known(top_module(module))) add_with_needs(site, module, list, true);
+  }
+}
+
+FrameworkKind front_kind(std::string_view name, std::string_view module, std::string_view package,
+                         const char* engine) {
+  return {.name = name,
+          .module = module,
+          .package = package,
+          .computes = false,
+          .adapter = embedded::extension_adapter,
+          .needs = {engine}};
 }
 
 }  // namespace
@@ -301,6 +289,9 @@ const std::vector<FrameworkKind>& framework_kinds() {
     append(list, torch_extension_kinds());
     append(list, {bitsandbytes_kind(), deepspeed_kind()});
     append(list, other_framework_kinds());
+    append(list, {torchcodec_kind(), ctranslate2_kind(), llama_cpp_kind(),
+                  front_kind("faster-whisper", "faster_whisper", "faster-whisper", "ctranslate2"),
+                  front_kind("PaddleOCR", "paddleocr", "paddleocr", "paddle")});
     return list;
   }();
   return kinds;
@@ -345,7 +336,7 @@ Framework described(const Site& site, const FrameworkKind& kind) {
   if (!site.host.is_folder(framework.location)) return framework;
   framework.needs = kind.needs;
   name_package(site, kind, framework);
-  kind.describe(site, framework);
+  if (kind.describe != nullptr) kind.describe(site, framework);
   read_pinned_cudnn(site, framework);
   return framework;
 }
@@ -356,15 +347,20 @@ Framework model_import_of(ProcessModel& process, const FrameworkKind& kind) {
   return framework;
 }
 
+void import_torch_first(ProcessModel& process) {
+  if (!process.loaded("c10")) model_import_of(process, kind_of("torch"));
+}
+
 std::vector<Framework> inspect_frameworks(const Site& site, const text::Strings& modules) {
   std::vector<Framework> frameworks;
   if (site.python == nullptr) return frameworks;
+  if (site.is_bundle()) return inspect_bundle(site);
   for (const auto& module : modules) add_with_needs(site, module, frameworks);
-  add_framework_behind(site, frameworks);
-  for (const FrameworkKind& kind : framework_kinds()) {
-    const std::string module(kind.module);
-    if (modules.empty() && is_installed(site, module)) add_with_needs(site, module, frameworks);
-  }
+  text::Strings named;
+  named.reserve(frameworks.size());
+  for (const Framework& framework : frameworks) named.push_back(framework.module);
+  add_frameworks_behind(site, frameworks);
+  if (modules.empty()) add_installed(site, frameworks);
   // PyTorch's import is modelled once, for all that build on it.
   std::vector<Framework*> together;
   for (Framework& framework : frameworks) {
@@ -375,7 +371,7 @@ std::vector<Framework> inspect_frameworks(const Site& site, const text::Strings&
     }
   }
   if (!together.empty()) model_process(site, together);
-  if (modules.empty()) mark_incidental(site, frameworks);
+  mark_incidental(site, named, frameworks);
   return frameworks;
 }
 

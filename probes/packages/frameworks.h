@@ -22,11 +22,13 @@ Framework described(const Site& site, const FrameworkKind& kind);
 
 // Reads frameworks from their files, and predicts how they load. With `modules`, these are
 // imported into one process in that order, and one that is absent has no location. Without, every
-// installed framework is imported alone, or after PyTorch if it builds on that. What a module needs
-// is checked with it.
+// installed package for the GPU is imported alone, or after PyTorch if it builds on that. What a
+// module needs is checked with it.
 std::vector<Framework> inspect_frameworks(const Site& site, const text::Strings& modules);
 
 // Imports the module into the model, if it is installed.
 Framework model_import_of(ProcessModel& process, const FrameworkKind& kind);
+// The same for PyTorch, where a package imports it if it can. Its faults are not that package's.
+void import_torch_first(ProcessModel& process);
 
 }  // namespace gpuvet

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "catalog/tables/nvidia_libraries.h"
 #include "probes/packages/windows_start_up.h"
 
 namespace gpuvet {
@@ -19,10 +20,11 @@ std::optional<std::string> assigned_string(std::string_view source, std::string_
   return std::nullopt;
 }
 
-void model_cudnn_parts(ProcessModel& process) {
-  const auto cudnn = process.loaded("cudnn");
-  if (!cudnn || !cudnn->version) return;
-  const Version& version = *cudnn->version;
+namespace {
+
+void open_parts_of(ProcessModel& process, const Library& cudnn) {
+  if (!cudnn.path || !cudnn.version) return;
+  const Version& version = *cudnn.version;
   // Those that a convolution needs. The engines are opened by the graph part.
   const std::map<int, text::Strings> parts{
       {8, {"ops_infer", "cnn_infer"}},
@@ -32,7 +34,7 @@ void model_cudnn_parts(ProcessModel& process) {
   for (const auto& part : needed->second) {
     const auto graph = process.loaded("cudnn_graph");
     const bool is_engine = part.starts_with("engines") || part == "heuristic";
-    const std::string caller = is_engine && graph ? *graph->path : *cudnn->path;
+    const std::string caller = is_engine && graph ? *graph->path : *cudnn.path;
     if (process.site().os() == Os::windows) {
       const std::string name = fmt::format("cudnn_{}64_{}.dll", part, version.major());
       if (process.open_first_of({name}, name, caller)) open_zlib_for_cudnn(process, part);
@@ -47,6 +49,18 @@ void model_cudnn_parts(ProcessModel& process) {
             ? text::Strings{usual}
             : text::Strings{fmt::format("{}.{}", minor, version.part(2)), minor, usual, bare},
         usual, caller);
+  }
+}
+
+}  // namespace
+
+void model_cudnn_parts(ProcessModel& process) {
+  if (const auto cudnn = process.loaded("cudnn")) open_parts_of(process, *cudnn);
+}
+
+void model_cudnn_parts_in(ProcessModel& process, const LoadPrediction& loaded) {
+  for (const Library& library : loaded.libraries) {
+    if (library_stem(library.name) == "cudnn") open_parts_of(process, library);
   }
 }
 

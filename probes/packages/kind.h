@@ -17,9 +17,11 @@ struct FrameworkKind {
   std::string_view module;
   std::string_view package;  // What to install where it is absent.
   bool computes = true;
-  // Sets the version, the build and what it was built for, from the files at `location`.
+  // Sets the version, the build and what it was built for, from the files at `location`. May be
+  // null.
   void (*describe)(const Site&, Framework&) = nullptr;
-  // Does to the model what its import does to a process, and sets `native_modules`.
+  // Does to the model what its import does to a process, and sets `native_modules`. If null, its
+  // files decide.
   void (*model_import)(ProcessModel&, Framework&) = nullptr;
   // The same for its first use of a GPU. May be null.
   void (*model_gpu_use)(ProcessModel&, const Framework&) = nullptr;
@@ -38,6 +40,9 @@ FrameworkKind paddle_kind();
 FrameworkKind triton_kind();
 FrameworkKind deepspeed_kind();
 FrameworkKind bitsandbytes_kind();
+FrameworkKind ctranslate2_kind();
+FrameworkKind llama_cpp_kind();
+FrameworkKind torchcodec_kind();
 std::vector<FrameworkKind> other_framework_kinds();
 
 // The string in a line such as `cuda: Optional[str] = '12.4'`; nullopt for None or no such line.
@@ -45,5 +50,7 @@ std::optional<std::string> assigned_string(std::string_view source, std::string_
 
 // cuDNN 8 and later open their parts only when they are first needed.
 void model_cudnn_parts(ProcessModel& process);
+// The same for every copy of cuDNN among these libraries.
+void model_cudnn_parts_in(ProcessModel& process, const LoadPrediction& loaded);
 
 }  // namespace gpuvet

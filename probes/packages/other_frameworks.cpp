@@ -53,6 +53,20 @@ void import_present(ProcessModel& process, Framework& framework, const std::stri
   }
 }
 
+// Without its headers, build_info.py still has the versions of CUDA and cuDNN. The rest are known
+// for CUDA 12.
+std::optional<std::string> setting_in_build_info(const Site& site, const Framework& tensorflow,
+                                                 std::string_view name) {
+  const std::string info =
+      site.host.read_or_empty(path::join(tensorflow.location, "python/platform/build_info.py"));
+  const std::string key = name == "CUDNN" ? "'cudnn_version', '" : "'cuda_version', '";
+  const auto at = info.find(key);
+  const auto version =
+      at != std::string::npos ? Version::parse(info.substr(at + key.size(), 16)) : std::nullopt;
+  if (!version || (name != "CUDNN" && version->major() != 12)) return std::nullopt;
+  return name == "CUFFT" || name == "CUSOLVER" ? "11" : std::to_string(version->major());
+}
+
 // "12" on Linux, and "64_110" on Windows: the part of a library's name that follows its stem.
 std::optional<std::string> tensorflow_setting(const Site& site, const Framework& tensorflow,
                                               std::string_view name) {
@@ -65,7 +79,7 @@ std::optional<std::string> tensorflow_setting(const Site& site, const Framework&
     std::string value = text::split(header.substr(at + marker.size(), 32), "\"").front();
     if (!value.empty()) return value;
   }
-  return std::nullopt;
+  return site.os() == Os::windows ? std::nullopt : setting_in_build_info(site, tensorflow, name);
 }
 
 void describe_tensorflow(const Site& site, Framework& tensorflow) {
@@ -158,7 +172,11 @@ std::string onnxruntime_provider(const Site& site, const Framework& runtime, con
 
 void describe_onnxruntime(const Site& site, Framework& runtime) {
   const std::string provider = onnxruntime_provider(site, runtime, "cuda");
-  if (site.host.exists(provider) || runtime.package == "onnxruntime-gpu") {
+  // A CPU twin that was installed later leaves the provider behind, and never opens it.
+  const Package* owner = site.ownership.owner_of(provider);
+  const bool is_left_over =
+      owner != nullptr && runtime.package == "onnxruntime" && owner->name == "onnxruntime-gpu";
+  if ((site.host.exists(provider) && !is_left_over) || runtime.package == "onnxruntime-gpu") {
     runtime.build = Build::cuda;
     runtime.cuda_version = cuda_of_cublas_in(site.host, provider);
   } else if (!runtime.package.empty()) {
@@ -208,13 +226,15 @@ void import_cupy(ProcessModel& process, Framework& cupy) {
 // NVRTC compiles every kernel. From 14 on, CuPy also looks in NVIDIA's wheels and in the toolkit.
 void use_gpu_in_cupy(ProcessModel& process, const Framework& cupy) {
   const Site& site = process.site();
-  if (!cupy.cuda_version || cupy.cuda_version < Version{12}) return;
+  // From CUDA 11.2 on, NVRTC keeps its name within a major version.
+  if (!cupy.cuda_version || (cupy.cuda_version < Version{12} && !cupy.package.ends_with("11x")))
+    return;
   const int cuda = cupy.cuda_version->major();
   const bool windows = site.os() == Os::windows;
   const bool searches = Version::parse(cupy.version) >= Version{14};
-  for (const auto& name :
-       {windows ? fmt::format("nvrtc64_{}0_0.dll", cuda) : library_name(site, "nvrtc", cuda),
-        library_name(site, "cublas", cuda)}) {
+  for (const auto& name : {windows ? fmt::format("nvrtc64_{}{}_0.dll", cuda, cuda == 11 ? 2 : 0)
+                                   : library_name(site, "nvrtc", cuda) + (cuda == 11 ? ".2" : ""),
+                           library_name(site, "cublas", cuda)}) {
     text::Strings targets = searches ? from_wheels_or_by_name(site, name) : text::Strings{name};
     for (const Toolkit& toolkit : site.machine.toolkits) {
       for (const char* folder : {"lib64/", "bin/", "bin/x64/"}) {

@@ -87,12 +87,15 @@ std::string ProcessModel::import_extension(const std::string& folder, const std:
 }
 
 std::optional<Library> ProcessModel::loaded(std::string_view stem) const {
-  for (Library library : seen_) {
+  std::optional<Library> found;
+  for (const Library& library : seen_) {
     if (!library.path || library_stem(library.name) != stem) continue;
-    identify(site_, library);
-    return library;
+    // A copy with a hash in its name is some wheel's private one.
+    if (!found || (text::contains(found->name, "-") && !text::contains(library.name, "-")))
+      found = library;
   }
-  return std::nullopt;
+  if (found) identify(site_, *found);
+  return found;
 }
 
 LoadPrediction ProcessModel::take() {

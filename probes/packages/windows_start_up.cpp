@@ -140,7 +140,10 @@ void preload_paddle_on_windows(ProcessModel& process, const Framework& paddle) {
   const Site& site = process.site();
   const std::string facts =
       site.host.read_or_empty(path::join(paddle.location, "version/__init__.py"));
-  if (process.has_problems() || assigned_string(facts, "with_pip_cuda_libraries") != "ON") return;
+  const auto setting = assigned_string(facts, "with_pip_cuda_libraries");
+  const bool uses_wheels =
+      setting ? setting == "ON" : text::contains(start_up_source(site, paddle), "\"nvidia\"");
+  if (process.has_problems() || !uses_wheels) return;
   text::Strings holders{path::join(paddle.location, "libs")};
   for (const char* wheel : {"cublas", "cuda_nvrtc", "cuda_runtime", "cudnn", "cufft", "curand",
                             "cusolver", "cusparse", "nvjitlink"}) {

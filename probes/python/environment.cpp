@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/base/path.h"
+#include "probes/python/activation.h"
+#include "probes/python/bundle.h"
 #include "probes/python/packages.h"
 #include "probes/python/search_path.h"
 
@@ -98,14 +100,19 @@ Result<std::string> lay_out_linux(const Host& host, const std::optional<VenvConf
     return Error{
         fmt::format("{} is Python {}; gpuvet reads Python 3", python.interpreter, version->str())};
   }
-  const auto library =
-      find_standard_library(host, start, version, python.base_interpreter.ends_with('t'));
+  // conda's free-threaded builds may have the usual name.
+  const bool is_named_t = python.base_interpreter.ends_with('t');
+  auto library = find_standard_library(host, start, version, is_named_t);
+  const auto threaded = find_standard_library(host, start, version, true);
+  const auto depth = [](const std::string& folder) { return path::parent(folder).size(); };
+  if (threaded && (!library || depth(*threaded) > depth(*library))) library = threaded;
   if (!library) {
     return Error{
         fmt::format("{} has no standard library in or above {}", python.interpreter, start)};
   }
   python.base_prefix = path::parent(path::parent(*library));
   python.version = *version_in_name(*library);
+  python.free_threaded = library->ends_with('t');
   return *library;
 }
 
@@ -123,6 +130,10 @@ Result<std::string> lay_out_windows(const Host& host, const std::optional<VenvCo
   const bool is_elsewhere =
       host.link_target(started) || host.matching(path::parent(started), "python3", ".dll").empty();
   python.base_interpreter = is_elsewhere ? host.real_path(started) : started;
+  // So is that of python.org's install manager, whose alias has a file that names it.
+  if (const auto target = host.read(started + ".__target__");
+      target && !text::lines(*target).empty())
+    python.base_interpreter = text::trim(text::lines(*target).front());
   python.base_prefix = path::parent(python.base_interpreter);
   auto version = venv ? venv->version() : std::nullopt;
   for (const auto& dll : host.matching(python.base_prefix, "python3", ".dll")) {
@@ -136,6 +147,10 @@ Result<std::string> lay_out_windows(const Host& host, const std::optional<VenvCo
         python.base_interpreter)};
   }
   python.version = version->major_minor();
+  python.free_threaded = python.base_interpreter.ends_with("t.exe") ||
+                         (!host.matching(python.base_prefix, "python3", "t.dll").empty() &&
+                          !host.exists(path::join(python.base_prefix,
+                                                  fmt::format("python3{}.dll", version->minor()))));
   return path::join(python.base_prefix, "Lib");
 }
 
@@ -162,6 +177,7 @@ std::string conda_program(const Host& host, const std::string& prefix) {
 }  // namespace
 
 Result<PythonEnvironment> read_layout(const Host& host, const Interpreter& interpreter) {
+  if (auto bundle = read_bundle(host, interpreter)) return *std::move(bundle);
   const auto os = system_of(host, interpreter.path);
   if (!os) return os.error();
   PythonEnvironment python{
@@ -184,6 +200,12 @@ Result<PythonEnvironment> read_layout(const Host& host, const Interpreter& inter
   const std::string shares = venv ? text::lower(venv->value("include-system-site-packages")) : "";
   python.search_path = search_path(host, python, *library, shares.empty() || shares == "true");
   python.editable_finders = editable_finders(host, python.search_path);
+  python.judged_as_active = is_inactive_conda(host, python);
+  // pywin32's .pth file runs code that adds this folder.
+  for (const SearchFolder& site : python.search_path) {
+    if (*os == Os::windows && site.is_site() && host.is_file(path::join(site.path, "pywin32.pth")))
+      python.dll_folders.push_back(path::join(site.path, "pywin32_system32"));
+  }
   return python;
 }
 

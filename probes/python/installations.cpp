@@ -6,6 +6,7 @@
 #include "core/base/lists.h"
 #include "core/base/path.h"
 #include "probes/machine/windows_variables.h"
+#include "probes/python/applications.h"
 #include "probes/python/windows_pythons.h"
 
 namespace gpuvet {
@@ -87,10 +88,10 @@ std::vector<Interpreter> all_interpreters(const Host& host, const Machine& machi
     for (const char* name : {"python3", "python.exe"})
       add(path::join(folder, name), Discovery::path_variable);
   }
-  for (const auto& child : host.matching(host.working_folder(), "")) {
-    if (host.is_file(path::join(child, "pyvenv.cfg"))) add(child, Discovery::working_folder);
-  }
+  for (const Interpreter& one : application_pythons(host)) add(one.path, one.discovery);
+  for (const Interpreter& one : pythons_further_down(host)) add(one.path, one.discovery);
   for (const auto& prefix : conda_prefixes(host)) add(prefix, Discovery::conda);
+  add_children(path::join(folder_from(host, "PIXI_HOME", ".pixi"), "envs"), Discovery::conda);
   add_children(path::join(folder_from(host, "PYENV_ROOT", ".pyenv"), "versions"), Discovery::pyenv);
   add_children(folder_from(host, "UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"), Discovery::uv);
   add_children(folder_from(host, "WORKON_HOME", ".virtualenvs"), Discovery::virtualenvwrapper);

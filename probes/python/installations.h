@@ -11,7 +11,7 @@
 namespace gpuvet {
 
 // Every Python on PATH or in a place where conda, pyenv, uv, virtualenvwrapper, pipenv or Poetry
-// keeps them, and any environment just below the working folder. The disk is not searched.
+// keeps them, and any application's own. The disk is not searched.
 std::vector<Interpreter> all_interpreters(const Host& host, const Machine& machine);
 
 struct JupyterKernel {

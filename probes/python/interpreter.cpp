@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/base/path.h"
+#include "probes/python/applications.h"
+#include "probes/python/bundle.h"
 #include "probes/python/windows_pythons.h"
 
 namespace gpuvet {
@@ -89,8 +91,16 @@ Result<Interpreter> named_interpreter(const Host& host, const std::string& path)
   if (path.empty()) return Error{"the path is empty"};
   std::optional<std::string> file = host.absolute(path);
   if (host.is_folder(*file)) {
-    file = interpreter_in(host, *file);
+    const std::string folder = *file;
+    file = interpreter_in(host, folder);
+    if (!file) file = bundle_program_in(host, folder);
+    // An application's own folder, such as ComfyUI's.
+    if (const auto below = file ? text::Strings{} : environments_in(host, folder);
+        below.size() == 1)
+      file = interpreter_in(host, below.front());
     if (!file) return Error{fmt::format("{} is a folder with no Python interpreter in it", path)};
+  } else if (!host.exists(*file) && host.is_file(*file + ".exe")) {
+    *file += ".exe";
   } else if (!host.exists(*file)) {
     file = path.find_first_of("/\\") == std::string::npos ? find_program(host, path) : std::nullopt;
     if (!file) return Error{fmt::format("{} does not exist", path)};

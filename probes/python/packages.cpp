@@ -73,35 +73,38 @@ std::optional<Package> read_conda_package(const Host& host, const std::string& p
       .metadata = file};
 }
 
-text::Strings conda_libraries(std::string_view record) {
+using NameTest = bool (*)(std::string_view);
+
+text::Strings conda_files(std::string_view record, NameTest is_wanted) {
   text::Strings files;
   auto rest = after_key(record, "files");
   while (const auto quoted = take_string(rest)) {
-    if (!is_library_name(quoted->substr(1, quoted->size() - 2))) continue;
+    if (!is_wanted(quoted->substr(1, quoted->size() - 2))) continue;
     if (auto file = json::decode<std::string>(*quoted)) files.push_back(std::move(*file));
   }
   return files;
 }
 
 // RECORD is CSV: path, hash, size.
-text::Strings record_libraries(std::string_view record) {
+text::Strings record_files(std::string_view record, NameTest is_wanted) {
   text::Strings files;
   for (const auto line : text::lines(record)) {
     const bool quoted = line.starts_with('"');
     const auto file =
         quoted ? line.substr(1, line.rfind("\",") - 1) : line.substr(0, line.find(','));
-    if (is_library_name(file)) files.push_back(text::replace_all(file, "\"\"", "\""));
+    if (is_wanted(file)) files.push_back(text::replace_all(file, "\"\"", "\""));
   }
   return files;
 }
 
-}  // namespace
-
-std::string canonical_name(std::string_view name) {
-  std::string canonical = text::lower(name);
-  std::ranges::replace_if(canonical, [](char c) { return c == '_' || c == '.'; }, '-');
-  return canonical;
+text::Strings listed_files(const Host& host, const Package& package, NameTest is_wanted) {
+  const bool is_condas = package.metadata.ends_with(".json");
+  const auto list = host.map(is_condas ? package.metadata : path::join(package.metadata, "RECORD"));
+  if (!list || list->bytes.size() > Host::max_text_bytes) return {};
+  return is_condas ? conda_files(list->bytes, is_wanted) : record_files(list->bytes, is_wanted);
 }
+
+}  // namespace
 
 bool is_library_name(std::string_view path) {
   for (const char* suffix : {".so", ".dll", ".DLL", ".pyd"}) {
@@ -141,20 +144,31 @@ std::vector<Package> installed_packages(const Host& host, const PythonEnvironmen
 }
 
 text::Strings listed_libraries(const Host& host, const Package& package) {
-  const bool is_condas = package.metadata.ends_with(".json");
-  const auto list = host.map(is_condas ? package.metadata : path::join(package.metadata, "RECORD"));
-  if (!list || list->bytes.size() > Host::max_text_bytes) return {};
-  return is_condas ? conda_libraries(list->bytes) : record_libraries(list->bytes);
+  return listed_files(host, package, is_library_name);
 }
 
-text::Strings requirements_of(const Host& host, const Package& package) {
+text::Strings listed_modules(const Host& host, const Package& package) {
+  return listed_files(host, package, [](std::string_view file) {
+    return file.ends_with(".py") || is_library_name(file);
+  });
+}
+
+text::Strings requirement_lines(const Host& host, const Package& package) {
   constexpr std::string_view key = "Requires-Dist:";
-  text::Strings requirements;
+  text::Strings found;
   const std::string metadata = host.read_or_empty(path::join(package.metadata, "METADATA"));
   for (const auto line : text::lines(metadata)) {
     if (line.empty()) break;  // The description follows.
-    if (!line.starts_with(key) || text::contains(line, "extra ==")) continue;
-    std::string requirement(line.substr(key.size(), line.find(';') - key.size()));
+    if (line.starts_with(key)) found.emplace_back(line.substr(key.size()));
+  }
+  return found;
+}
+
+text::Strings requirements_of(const Host& host, const Package& package) {
+  text::Strings requirements;
+  for (const std::string& line : requirement_lines(host, package)) {
+    if (text::contains(line, "extra ==")) continue;
+    std::string requirement = line.substr(0, line.find(';'));
     std::erase_if(requirement, [](char c) { return c == ' ' || c == '(' || c == ')'; });
     requirements.push_back(std::move(requirement));
   }

@@ -43,7 +43,9 @@ class PathBuilder {
           line.starts_with("import\t")) {
         continue;
       }
-      const std::string listed = path::join(site, line.substr(0, line.find_last_not_of(" \t") + 1));
+      std::string listed = path::join(site, line.substr(0, line.find_last_not_of(" \t") + 1));
+      // A Windows environment that is read on Linux.
+      if (!host_.exists(listed)) listed = text::replace_all(listed, "\\", "/");
       if (host_.exists(listed)) add(listed, FolderSource::pth_file, path::filename(file));
     }
   }
@@ -92,30 +94,11 @@ std::string user_site(const Host& host, const PythonEnvironment& python,
                                   : "lib/" + path::filename(standard_library) + "/site-packages");
 }
 
-// A finder has a line such as MAPPING = {'torch': '/src/torch'}.
-text::Strings editable_copies(const Host& host, const PythonEnvironment& python,
-                              const std::string& module) {
-  const std::string key = "'" + module + "': '";
-  for (const auto& source : python.editable_finders) {
-    const auto at = source.find(key);
-    if (at == std::string::npos) continue;
-    const auto start = at + key.size();
-    const std::string folder =
-        text::replace_all(source.substr(start, source.find('\'', start) - start), "\\\\", "\\");
-    if (host.is_file(path::join(folder, "__init__.py"))) return {folder};
-  }
-  return {};
-}
-
-bool is_free_threaded(const PythonEnvironment& python) {
-  return python.base_interpreter.ends_with('t') || python.base_interpreter.ends_with("t.exe");
-}
-
 // An embedded Python's ._pth file replaces the usual path. See CPython's Modules/getpath.py.
 std::optional<std::string> find_path_file(const Host& host, const PythonEnvironment& python) {
   if (python.os != Os::windows) return std::nullopt;
   const std::string dll =
-      fmt::format("python3{}{}.dll", python.version.minor(), is_free_threaded(python) ? "t" : "");
+      fmt::format("python3{}{}.dll", python.version.minor(), python.free_threaded ? "t" : "");
   for (const auto& binary :
        {path::join(python.base_prefix, dll), python.interpreter, python.base_interpreter}) {
     std::string file = binary.substr(0, binary.rfind('.')) + "._pth";
@@ -143,7 +126,7 @@ void add_standard_library(const PythonEnvironment& python, const std::string& st
                           PathBuilder& builder) {
   const bool windows = python.os == Os::windows;
   const std::string zip =
-      fmt::format("python3{}{}.zip", python.version.minor(), is_free_threaded(python) ? "t" : "");
+      fmt::format("python3{}{}.zip", python.version.minor(), python.free_threaded ? "t" : "");
   builder.add(path::join(path::parent(standard_library), zip), FolderSource::standard_library);
   if (windows) builder.add(path::join(python.base_prefix, "DLLs"), FolderSource::standard_library);
   builder.add(standard_library, FolderSource::standard_library);
@@ -193,6 +176,18 @@ text::Strings editable_finders(const Host& host, const std::vector<SearchFolder>
   return sources;
 }
 
+// A finder has a line such as MAPPING = {'torch': '/src/torch'}.
+std::string editable_target(const PythonEnvironment& python, const std::string& module) {
+  const std::string key = "'" + module + "': '";
+  for (const auto& source : python.editable_finders) {
+    const auto at = source.find(key);
+    if (at == std::string::npos) continue;
+    const auto start = at + key.size();
+    return text::replace_all(source.substr(start, source.find('\'', start) - start), "\\\\", "\\");
+  }
+  return "";
+}
+
 text::Strings locate_module(const Host& host, const PythonEnvironment& python,
                             const std::string& module) {
   text::Strings copies;
@@ -203,12 +198,14 @@ text::Strings locate_module(const Host& host, const PythonEnvironment& python,
     const auto is_copy = [&](const std::string& other) { return host.same_file(other, copy); };
     if (host.exists(copy) && std::ranges::none_of(copies, is_copy)) copies.push_back(copy);
   }
-  return copies.empty() ? editable_copies(host, python, module) : copies;
+  const std::string editable = copies.empty() ? editable_target(python, module) : "";
+  if (!editable.empty() && host.is_file(path::join(editable, "__init__.py"))) return {editable};
+  return copies;
 }
 
 text::Strings extension_file_names(const PythonEnvironment& python, const std::string& name) {
   const int minor = python.version.minor();
-  const char* threading = is_free_threaded(python) ? "t" : "";
+  const char* threading = python.free_threaded ? "t" : "";
   if (python.os == Os::windows) {
     return {fmt::format("{}.cp3{}{}-win_amd64.pyd", name, minor, threading), name + ".pyd"};
   }

@@ -23,5 +23,7 @@ text::Strings extension_file_names(const PythonEnvironment& python, const std::s
 
 // The source of each import hook that setuptools' editable installs left in these folders.
 text::Strings editable_finders(const Host& host, const std::vector<SearchFolder>& folders);
+// The path, without a suffix, to which those hooks send a top-level module; empty if they do not.
+std::string editable_target(const PythonEnvironment& python, const std::string& module);
 
 }  // namespace gpuvet

@@ -7,9 +7,14 @@
 #include "core/base/path.h"
 #include "probes/packages/frameworks.h"
 #include "probes/packages/import_order.h"
+#include "probes/packages/native_files.h"
+#include "probes/python/applications.h"
 #include "probes/python/environment.h"
 #include "probes/python/installations.h"
 #include "probes/python/leftovers.h"
+#include "probes/python/modules.h"
+#include "probes/python/overwrites.h"
+#include "probes/python/packages.h"
 #include "probes/python/search_path.h"
 
 namespace gpuvet {
@@ -32,17 +37,52 @@ std::optional<Shadowing> shadowing_of(const Site& site, const Framework& framewo
   return Shadowing{framework.module, *entry, hidden.back()};
 }
 
-text::Strings namesakes_in_working_folder(const Site& site,
-                                          const std::vector<Framework>& frameworks) {
-  PythonEnvironment here{.search_path = {{site.host.working_folder()}}};
-  text::Strings found;
+// A script's own folder comes first on its search path. Without one, a file here may be no script's
+// neighbour, while a package's folder is a source tree.
+void add_namesakes(const Site& site, const std::vector<Framework>& frameworks,
+                   const std::string& script, Surroundings& surroundings) {
+  const std::string folder = script.empty() ? site.host.working_folder() : path::parent(script);
+  const PythonEnvironment here{.search_path = {{folder}}};
   for (const Framework& framework : frameworks) {
     for (const auto& copy : locate_module(site.host, here, framework.module)) {
-      if (!framework.location.empty() && !site.host.same_file(copy, framework.location))
-        found.push_back(copy);
+      if (framework.location.empty() || site.host.same_file(copy, framework.location)) continue;
+      surroundings.in_working_folder.push_back(copy);
+      if ((!script.empty() || site.host.is_folder(copy)) && !framework.native_modules.empty() &&
+          native_files_below(site.host, copy).empty())
+        surroundings.without_native_part.push_back(copy);
     }
   }
-  return found;
+}
+
+// Python takes such a folder for an empty namespace, so its import works.
+bool has_no_module(const Host& host, const std::string& folder, int depth = 0) {
+  constexpr int deepest = 4;
+  return std::ranges::all_of(host.list(folder), [&](const std::string& name) {
+    if (name.ends_with(".py") || name.ends_with(".pyc") || is_library_name(name)) return false;
+    return name == "__pycache__" || depth == deepest ||
+           has_no_module(host, path::join(folder, name), depth + 1);
+  });
+}
+
+std::vector<HollowFolder> hollow_folders(const Site& site,
+                                         const std::vector<Framework>& frameworks) {
+  const Host& host = site.host;
+  const auto is_forbidden = [&](const std::string& folder) {
+    return host.stat(path::join(folder, "__init__.py")).kind == FileKind::forbidden;
+  };
+  text::Strings modules;
+  for (const Framework& framework : frameworks) modules.push_back(framework.module);
+  for (const FrameworkKind& kind : framework_kinds()) add_once(modules, std::string(kind.module));
+  std::vector<HollowFolder> hollow;
+  for (const SearchFolder& folder : site.python->search_path) {
+    if (folder.is_site() && is_forbidden(folder.path)) hollow.push_back({"", folder.path, true});
+  }
+  for (const auto& module : hollow.empty() ? modules : text::Strings{}) {
+    const std::string folder = locate_any_module(site, module);
+    if (host.is_folder(folder) && has_no_module(host, folder))
+      hollow.push_back({module, folder, is_forbidden(folder)});
+  }
+  return hollow;
 }
 
 OtherPython describe_other(const Site& site, OtherPython other) {
@@ -50,11 +90,7 @@ OtherPython describe_other(const Site& site, OtherPython other) {
   other.is_checked_one = same_environment(site.host, other.interpreter, site.python->interpreter);
   if (other.is_checked_one) return other;
   const auto python = read_layout(site.host, {other.interpreter});
-  for (const FrameworkKind& kind : framework_kinds()) {
-    const std::string module(kind.module);
-    if (python && kind.computes && !locate_module(site.host, *python, module).empty())
-      other.modules.push_back(module);
-  }
+  if (python) other.modules = frameworks_in(site.host, *python);
   return other;
 }
 
@@ -70,15 +106,32 @@ std::vector<OtherPython> other_pythons(const Site& site, bool has_framework) {
   for (const JupyterKernel& one : jupyter_kernels(site.host, {site.python->prefix})) {
     others.push_back({kernel, one.name, one.interpreter});
   }
+  const bool is_chosen = site.python->discovery == Discovery::option;
+  for (const Interpreter& one :
+       is_chosen || !has_framework ? std::vector<Interpreter>{} : application_pythons(site.host)) {
+    others.push_back({.role = application, .interpreter = one.path, .discovery = one.discovery});
+  }
   if (!has_framework && site.python->discovery != Discovery::option) {
     for (const Interpreter& one : all_interpreters(site.host, site.machine)) {
       others.push_back({.role = installed, .interpreter = one.path, .discovery = one.discovery});
     }
   }
   for (OtherPython& other : others) other = describe_other(site, other);
-  std::erase_if(
-      others, [](const OtherPython& one) { return one.role == installed && one.modules.empty(); });
+  std::erase_if(others, [](const OtherPython& one) {
+    return (one.role == installed || one.role == application) && one.modules.empty();
+  });
   return others;
+}
+
+// The file that a framework imports says most.
+void name_winner(const Site& site, const std::vector<Framework>& frameworks, Twins& twins) {
+  for (const Framework& framework : frameworks) {
+    if (find_by(twins.packages, &Package::name, framework.package) != nullptr &&
+        !framework.native_modules.empty() &&
+        last_writer_of(site, framework.native_modules.front()) != nullptr)
+      twins.file = framework.native_modules.front();
+  }
+  if (const Package* last = last_writer_of(site, twins.file)) twins.on_disk = last->name;
 }
 
 // conda's packages overlap by design, and conda keeps count; pip does not.
@@ -108,6 +161,7 @@ std::vector<Twins> twins_among(const Site& site, const std::vector<Framework>& f
       }
     }
   }
+  for (Twins& twins : all) name_winner(site, frameworks, twins);
   return all;
 }
 
@@ -164,16 +218,33 @@ std::vector<Library> openmp_runtimes(const Site& site) {
 
 }  // namespace
 
+text::Strings frameworks_in(const Host& host, const PythonEnvironment& python) {
+  text::Strings modules;
+  for (const FrameworkKind& kind : framework_kinds()) {
+    const std::string module(kind.module);
+    if (kind.computes && !locate_module(host, python, module).empty()) modules.push_back(module);
+  }
+  return modules;
+}
+
 Surroundings survey_surroundings(const Site& site, const std::vector<Framework>& frameworks,
-                                 bool in_one_process) {
+                                 const Question& question) {
   const bool has_framework =
       std::ranges::any_of(frameworks, [](const Framework& one) { return !one.location.empty(); });
-  Surroundings surroundings{.in_working_folder = namesakes_in_working_folder(site, frameworks),
-                            .other_pythons = other_pythons(site, has_framework),
-                            .twins = twins_among(site, frameworks),
-                            .gutted = missing_modules(site, frameworks),
-                            .order_effects = import_order_effects(site, frameworks, in_one_process),
-                            .openmp_runtimes = openmp_runtimes(site)};
+  Surroundings surroundings{
+      .hollow = hollow_folders(site, frameworks),
+      .other_pythons = other_pythons(site, has_framework),
+      .twins = twins_among(site, frameworks),
+      .gutted = missing_modules(site, frameworks),
+      .order_effects = import_order_effects(site, frameworks, !question.imports.empty()),
+      .openmp_runtimes = openmp_runtimes(site)};
+  // What cannot be read is not gone.
+  std::erase_if(surroundings.gutted, [&](const MissingModule& missing) {
+    return std::ranges::any_of(surroundings.hollow, [&](const HollowFolder& folder) {
+      return folder.is_forbidden && folder.module == missing.module;
+    });
+  });
+  add_namesakes(site, frameworks, question.script, surroundings);
   for (const Framework& framework : frameworks) {
     if (auto shadowing = shadowing_of(site, framework))
       surroundings.shadowings.push_back(std::move(*shadowing));

@@ -2,14 +2,16 @@
 
 #include <vector>
 
-#include "core/facts/surroundings.h"
+#include "core/facts/facts.h"
 #include "probes/site.h"
 
 namespace gpuvet {
 
-// `frameworks` are those that were read at `site`, which has a Python. Under --import they were
-// read in one process.
+// The modules of the frameworks that are installed in it.
+text::Strings frameworks_in(const Host& host, const PythonEnvironment& python);
+
+// What lies around the checked packages. The site has a Python.
 Surroundings survey_surroundings(const Site& site, const std::vector<Framework>& frameworks,
-                                 bool in_one_process);
+                                 const Question& question);
 
 }  // namespace gpuvet

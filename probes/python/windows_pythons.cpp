@@ -12,7 +12,7 @@ namespace {
 
 using Pythons = std::vector<InstalledPython>;
 
-text::Strings frameworks_in(const Host& host, const std::string& prefix) {
+text::Strings frameworks_below(const Host& host, const std::string& prefix) {
   text::Strings sites{path::join(prefix, "Lib")};
   if (const std::string base = store_user_base(host, prefix); !base.empty()) {
     append(sites, host.matching(base, "Python"));
@@ -35,7 +35,7 @@ void add(const Host& host, const std::string& folder, Discovery discovery, Pytho
     return same_folder(other.interpreter, interpreter);
   };
   if (path::is_absolute(folder) && host.is_file(interpreter) && std::ranges::none_of(into, is_it)) {
-    into.push_back({interpreter, discovery, frameworks_in(host, folder)});
+    into.push_back({interpreter, discovery, frameworks_below(host, folder)});
   }
 }
 
@@ -92,6 +92,9 @@ void add_usual_folders(const Host& host, Pythons& into) {
   text::Strings parents{program_files(host), R"(C:\)"};
   for (const auto& home : home_folders(host)) {
     parents.push_back(path::join(home, "AppData/Local/Programs/Python"));
+    // Those of python.org's install manager are named pythoncore-3.14-64.
+    for (const auto& folder : host.matching(path::join(home, "AppData/Local/Python"), "pythoncore"))
+      add(host, folder, Discovery::usual_folder, into);
   }
   for (const auto& parent : parents) {
     for (const auto& folder : host.matching(parent, "Python")) {

@@ -6,6 +6,7 @@ crash or a hang can be pinned on it.
 """
 
 import contextlib
+import errno
 import functools
 import importlib
 import json
@@ -18,6 +19,9 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 # Inputs are small integers, whose products are exact even in TF32. Winograd and FFT convolutions
 # still round a little, and a wrong term is off by at least 1.
 TOLERANCE = 0.25
+# What the audit hook has seen.
+DLL_FOLDERS: List[str] = []
+OPENED_BY_CTYPES: List[str] = []
 
 
 class StepFailed(Exception):
@@ -47,6 +51,20 @@ def end_of(text: str, most: int = 4000) -> str:
         return text
     rest = text[-most:].strip()
     return rest.split("\n" if "\n" in rest else None, 1)[-1] if rest else ""
+
+
+def audit(event: str, arguments: Tuple[Any, ...]) -> None:
+    if event == "os.add_dll_directory":
+        DLL_FOLDERS.append(printable(str(arguments[0])))
+    elif event == "ctypes.dlopen" and arguments[0] not in (None, "kernel32"):
+        OPENED_BY_CTYPES.append(printable(str(arguments[0])))
+    elif event in ("socket.getaddrinfo", "socket.connect"):
+        # Some packages look for updates as they are imported. They find no network.
+        host = arguments[0] if event == "socket.getaddrinfo" else arguments[1]
+        if event == "socket.connect":
+            host = host[0] if isinstance(host, tuple) else None
+        if host not in (None, "", "localhost", "127.0.0.1", "::1", "0.0.0.0"):
+            raise OSError(errno.ENETUNREACH, "gpuvet lets no package use the network")
 
 
 def loaded_libraries() -> List[str]:
@@ -144,11 +162,13 @@ class Ladder:
         self.computed_on_gpu = False
         self.device_note = ""
         self.random = random.Random(1)
-        self.record: Dict[str, Any] = {"job": index, "steps": []}
+        self.record: Dict[str, Any] = {"job": index, "steps": [], "dll_folders": DLL_FOLDERS}
 
     def steps(self) -> List[Tuple[str, Callable[[], Tuple[str, str]]]]:
         steps: List[Any] = [("import", self.load), ("version", self.version)]
         if not self.adapter_class.computes:
+            if hasattr(self.adapter_class, "why_no_gpu"):
+                steps += [("availability", self.availability), ("devices", self.devices)]
             names = self.adapter_class.own_steps(self.modules[-1])
             return steps + [(name, functools.partial(self.own_step, name)) for name in names]
         if hasattr(self.adapter_class, "cuda_version"):
@@ -173,6 +193,8 @@ class Ladder:
             failed = outcome == "failed"
         self.record["used_gpu"] = self.computed_on_gpu and not failed
         self.record["loaded"] = loaded_libraries()
+        if failed:
+            self.record["failed_loads"] = [{"target": name} for name in OPENED_BY_CTYPES[-1:]]
         send(json.dumps(self.record))
         return not failed
 
@@ -282,6 +304,10 @@ class Ladder:
             integers(self.random, 64),
         )
 
+    def product(self, rows: int, inner: int, columns: int) -> Tuple[Any, Any, Any]:
+        left, right = integers(self.random, rows, inner), integers(self.random, inner, columns)
+        return left, right, reference_matmul(left, right)
+
     def matmul(self) -> Tuple[str, str]:
         left, right = integers(self.random, 48, 64), integers(self.random, 64, 32)
         return self.compute(self.adapter.matmul, reference_matmul, left, right)
@@ -293,6 +319,9 @@ class Ladder:
 
 def main(request: str) -> None:
     settings = json.loads(request)
+    os.environ.pop("LD_DEBUG", None)  # The loader's log is wanted of this process alone.
+    if hasattr(sys, "addaudithook"):
+        sys.addaudithook(audit)
     for index, job in enumerate(settings.pop("jobs")):
         if not Ladder(index, job, **settings).climb():
             break  # A failure may leave the process unfit for the next framework.

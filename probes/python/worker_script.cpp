@@ -4,6 +4,7 @@
 
 #include "core/base/json.h"
 #include "core/base/shell.h"
+#include "embedded/start_hooks.h"
 #include "embedded/worker.h"
 
 namespace gpuvet {
@@ -19,5 +20,7 @@ std::string worker_script(const WorkerRequest& request) {
   return fmt::format("{}\nmain({})\n", embedded::worker,
                      shell::python_literal(json::encode(request)));
 }
+
+std::string start_hooks_script() { return std::string(embedded::start_hooks); }
 
 }  // namespace gpuvet

@@ -29,5 +29,7 @@ struct WorkerRequest {
 
 // What to put on that stdin.
 std::string worker_script(const WorkerRequest& request);
+// The same to run each start-up hook of the site folders that follow the arguments.
+std::string start_hooks_script();
 
 }  // namespace gpuvet

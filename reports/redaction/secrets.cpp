@@ -91,7 +91,12 @@ Found branded_token(std::string_view text, std::size_t at) {
     if (!text.substr(at).starts_with(brand)) continue;
     const auto end = skip_while(text, at, is_key_character);
     const auto body = text.substr(at + brand.size(), end - at - brand.size());
-    if (body.size() >= 16 && std::ranges::count_if(body, is_upper) >= 4) {
+    // A name, such as hf_hub_download_with_retry, has neither capitals nor a long run with digits.
+    const auto is_random = [](const std::string& run) {
+      return run.size() >= 24 && has_digit(run);
+    };
+    if (body.size() >= 16 && (std::ranges::count_if(body, is_upper) >= 4 ||
+                              std::ranges::any_of(text::split(body, "-_"), is_random))) {
       return Edit{at, end, secret_mark};
     }
   }
@@ -162,7 +167,12 @@ std::optional<std::size_t> value_start(std::string_view text, std::size_t end, c
   if (mark == ':' && char_at(text, next + 1) != ':' && (quoted || key.name != "token")) {
     return spaces(next + 1);
   }
+  if (constexpr std::string_view colon = "："; text.substr(next).starts_with(colon))
+    return spaces(next + colon.size());
   if (mark == '=' && char_at(text, next + 1) == ' ') return spaces(next + 1);
+  // os.environ.setdefault("API_KEY", "x").
+  if (quoted && key.is_shouted && mark == ',' && quote_length(text, spaces(next + 1)) > 0)
+    return spaces(next + 1);
   if (!key.is_option) return std::nullopt;
   if (quoted) return mark == ',' ? std::optional(spaces(next + 1)) : std::nullopt;
   const bool is_next_option =
@@ -206,6 +216,39 @@ Found rest_of_item(std::string_view text, std::size_t key_at, std::size_t start)
   return value && is_among(char_at(text, value->end + 1), ",]") ? value : std::nullopt;
 }
 
+// `pad_token = tokenizer.eos_token` in a traceback is code, and a model's tokens are no secrets.
+bool is_about_text_tokens(const Key& key, std::string_view value) {
+  const std::string kind = key.name.substr(0, key.name.rfind('_'));
+  const bool is_special =
+      is_listed(kind.substr(kind.rfind('_') + 1), " pad eos bos unk sep cls mask ");
+  const auto is_in_name = [](char c) { return is_lower(c) || is_among(c, "_."); };
+  const bool is_attribute = !key.is_option && !key.in_query && !key.is_shouted &&
+                            text::contains(value, ".") && value.ends_with("token") &&
+                            std::ranges::all_of(value, is_in_name);
+  return key.name.ends_with("token") && (is_special || is_attribute);
+}
+
+// 密码：x, and the same for a key, a token and a passphrase.
+Found value_of_chinese_key(std::string_view text, std::size_t at) {
+  for (const std::string_view key : {"密码", "密碼", "密钥", "秘钥", "令牌", "口令"}) {
+    if (!text.substr(at).starts_with(key)) continue;
+    const auto mark_at =
+        skip_while(text, at + key.size(), [](char c) { return is_among(c, " '\""); });
+    for (const std::string_view mark : {"：", ":", "=", "是", "为"}) {
+      if (!text.substr(mark_at).starts_with(mark)) continue;
+      const auto start = skip_while(text, mark_at + mark.size(), [](char c) { return c == ' '; });
+      // "密码为空" is a sentence.
+      const bool is_verb = mark == "是" || mark == "为";
+      if (is_verb && static_cast<unsigned char>(char_at(text, start)) >= 0x80) continue;
+      return value_from(
+          text.substr(0, start + std::min(text.substr(start, longest_login).find("，"),
+                                          text.size() - start)),
+          start, false);
+    }
+  }
+  return std::nullopt;
+}
+
 Found value_of_key(std::string_view text, std::size_t at) {
   if (is_key_character(char_at(text, at - 1))) return std::nullopt;
   const auto end = skip_while(text, at, is_key_character);
@@ -223,11 +266,17 @@ Found value_of_key(std::string_view text, std::size_t at) {
       is_in_word(char_at(text, end + 1)))
     return value_from(text, at + 2, false);
   const bool is_login = key.is_option && is_listed(key.name, " u user proxy_user ");
-  if (!is_login && !key.is_secret()) return std::nullopt;
+  // wandb.login(key="..."), where the value shows what the name does not.
+  constexpr std::size_t shortest_hex_key = 32;
+  const bool is_hex_key = key.name == "key" && skip_while(text, std::min(end + 2, text.size()),
+                                                          is_hex) >= end + 2 + shortest_hex_key;
+  if (!is_login && !is_hex_key && !key.is_secret()) return std::nullopt;
   const auto start = value_start(text, end, key);
   if (!start) return std::nullopt;
   Found value = key.is_option ? rest_of_item(text, at, *start) : std::nullopt;
   if (!value) value = value_from(text, *start, key.in_query);
+  if (value && is_about_text_tokens(key, text.substr(value->begin, value->end - value->begin)))
+    return std::nullopt;
   if (value && is_login) {
     // curl -u name:password, and not python -u C:\train.py.
     const auto login = text.substr(value->begin, value->end - value->begin);
@@ -239,6 +288,7 @@ Found value_of_key(std::string_view text, std::size_t at) {
 
 Found secret_at(std::string_view text, std::size_t at, bool lists_devices) {
   if (text.substr(0, at).ends_with("://")) return login_in_url(text, at);
+  if (static_cast<unsigned char>(text[at]) >= 0x80) return value_of_chinese_key(text, at);
   if (!is_key_character(text[at]) || is_alnum(char_at(text, at - 1))) return std::nullopt;
   if (Found found = gpu_uuid(text, at, lists_devices)) return found;
   if (Found found = conda_token(text, at)) return found;

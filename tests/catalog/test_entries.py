@@ -13,7 +13,7 @@ SOURCE = "\n".join(
 )
 # Keys of an entry that no rule quotes.
 ABOUT_A_CODE = {"layer", "severity", "meaning", "what-to-do", "error-text", "verdict"}
-ABOUT_A_CODE |= {"leaves-open", "if-not-run", "job"}
+ABOUT_A_CODE |= {"leaves-open", "if-not-run", "job", "job-error"}
 
 
 def quotations():
@@ -75,7 +75,10 @@ def test_every_provider_of_a_dll_has_its_words():
 def test_every_code_has_a_page_and_a_rule():
     for code in CODES:
         assert code.value("meaning") and code.value("what-to-do"), code.name
-        assert re.search(rf"Code::{code.name.replace('-', '_')}\b", SOURCE), code.name
+        if "job-error" in code.values:
+            assert code.value("error-text"), code.name
+        else:
+            assert re.search(rf"Code::{code.name.replace('-', '_')}\b", SOURCE), code.name
 
 
 def test_the_page_of_findings_is_current():

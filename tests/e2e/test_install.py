@@ -15,6 +15,7 @@ from stand_ins import Venv, on_gpu
 from wine import WindowsPython, windows_path
 
 LICENCES = {
+    "mbedtls": "Apache License",
     "fmt": "Victor Zverovich",
     "benchmark": "Apache License",
     "cli11": "Henry Schreiner",

@@ -263,7 +263,7 @@ def test_libraries_that_tensorflow_opens_by_name_matter_only_on_a_gpu(tmp_path):
     env = sim.driver_alone(tmp_path / "lib")
     assert is_silent(venv.check("--static"))
     error = only_error(venv.check("--static", *A_GPU, env=env))
-    assert "without libcudart.so.12 and libcublas.so.12" in error["summary"]
+    assert "needed: libcudart.so.12, libcublas.so.12" in error["evidence"]
     assert "tensorflow[and-cuda]==2.18.0" in error["fix"]
     for name in ("libcudart.so.12", "libcublas.so.12"):
         library(tmp_path / "lib" / name)

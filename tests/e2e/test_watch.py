@@ -215,7 +215,7 @@ def is_running(pid):
 def test_killing_gpuvet_leaves_nothing_behind(stack):
     watch = start(GPUVET, "watch", "sh", "-c", "sleep 0.5; echo ready; exec sleep 60", env=stack())
     children = run("pgrep", "-P", watch.pid).stdout.split()
-    assert len(children) == 3  # The job, the signal witness and NVML's worker.
+    assert len(children) == 4  # The job, the signal witness, the relay and NVML's worker.
     watch.kill()
     watch.communicate(timeout=30)
     deadline = time.monotonic() + 30

@@ -2,6 +2,7 @@
 
 #include "core/facts/architecture.h"
 #include "probes/binary/elf_format.h"
+#include "probes/binary/library_names.h"
 #include "tests/fuzz/machines.h"
 
 namespace gpuvet::fuzz {
@@ -22,12 +23,12 @@ std::string fatbin_of(const std::string& entries) {
          entries;
 }
 
-std::string in_elf_section(std::string_view content) {
+std::string in_elf_section(std::string_view content, std::string name = ".nv_fatbin") {
   using u64 = std::uint64_t;
   const auto section = [](u64 offset, u64 size) {
     return little_endian(0U, 1U, u64{0}, u64{0}, offset, size, u64{0}, u64{0}, u64{0});
   };
-  const std::string name(".nv_fatbin\0\0\0\0\0\0", 16);
+  name.resize(16);
   constexpr u64 name_at = 192;
   return little_endian(elf::Header{.magic = elf::magic,
                                    .word_class = elf::class_64,
@@ -46,10 +47,19 @@ std::string in_pe_section(const std::string& content) {
          little_endian(size, 0U, size, 128U) + std::string(16, '\0') + content;
 }
 
-bool read_fatbins(std::string_view bytes) {
-  const auto code = read_gpu_code([&](std::uint64_t at, std::span<char> into) {
+PieceReader pieces_of(std::string_view bytes) {
+  return [bytes](std::uint64_t at, std::span<char> into) {
     return at < bytes.size() ? bytes.copy(into.data(), into.size(), at) : 0;
-  });
+  };
+}
+
+bool read_library_names(std::string_view bytes) {
+  std::uint64_t budget = 1 << 20;
+  return !library_names_in(pieces_of(bytes), budget).empty();
+}
+
+bool read_fatbins(std::string_view bytes) {
+  const auto code = read_gpu_code(pieces_of(bytes));
   if (!code) return false;
   for (const auto* names : {&code->cubins, &code->ptx}) {
     for (const auto& name : *names) {
@@ -68,6 +78,9 @@ std::vector<Case> fatbin_cases() {
                               std::string(8, '\0') + fatbin_of(fatbin_entry(2, 90, 0x100000));
   return {{"ELF", in_elf_section(fatbins), read_fatbins},
           {"PE", in_pe_section(fatbins), read_fatbins},
+          {"constants",
+           in_elf_section(text::replace_all("a|libcublas.so.12|x.dll|", "|", {"\0", 1}), ".rodata"),
+           read_library_names},
           {"section", fatbins,
            [](std::string_view section) { return read_fatbins(in_elf_section(section)); }}};
 }

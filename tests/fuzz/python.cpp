@@ -1,8 +1,11 @@
 #include "core/base/lists.h"
 #include "probes/packages/frameworks.h"
+#include "probes/python/activation.h"
 #include "probes/python/environment.h"
 #include "probes/python/installations.h"
+#include "probes/python/modules.h"
 #include "probes/python/packages.h"
+#include "probes/python/script.h"
 #include "probes/python/search_path.h"
 #include "tests/fuzz/machines.h"
 #include "tests/support/elf_builder.h"
@@ -140,6 +143,57 @@ void add_source_cases(std::vector<Case>& cases) {
                  })});
 }
 
+bool reads_requirement(std::string_view line) {
+  const auto requirement = Requirement::parse(line);
+  require(!requirement || !requirement->name.starts_with('-'), "a name is no option");
+  return requirement && is_in_range("1.5", requirement->range) &&
+         marker_holds(requirement->marker, {{"os_name", "nt"}, {"python_version", "3.9"}});
+}
+
+bool reads_script(const Host& host) {
+  const PythonEnvironment python = active_python(host);
+  const Machine machine;
+  return !imports_of_script(Site(host, machine, &python), "/cwd/job").value_or({}).sure.empty();
+}
+
+bool reads_activation(const Host& host) {
+  PythonEnvironment python = active_python(host);
+  python.judged_as_active = true;
+  return start_variables(host, python).contains("LD_LIBRARY_PATH");
+}
+
+void add_job_cases(std::vector<Case>& cases) {
+  FakeHost host = linux_machine();
+  host.add("/cwd/own.py", "from . import job\nimport torch.nn\n");
+  const HostReader finds_mine = [](const Host& with) {
+    const PythonEnvironment python = active_python(with);
+    const Machine machine;
+    return !locate_any_module(Site(with, machine, &python), "mine").empty();
+  };
+  append(
+      cases,
+      {{"a requirement",
+        "a[b] (>=1.0,!=1.2.*,~=1.4) ; os_name == 'nt' and (python_version < \"3.10\" or 'a' not in "
+        "os_name)",
+        reads_requirement},
+       placed(
+           host, "/cwd/job",
+           "\"\"\"x\"\"\"\nimport own, a.b as c; from d import (e,\n f)\ntry:\n  import \\\n g\n",
+           reads_script),
+       placed(host, "/cwd/job",
+              R"({"cells": [{"cell_type": "code", "source": ["%%time\n", "import own\n"]}]})",
+              reads_script),
+       placed(host, "/env/etc/conda/activate.d/a.sh",
+              "export LD_LIBRARY_PATH=\"${CONDA_PREFIX}/lib:$LD_LIBRARY_PATH\"\n",
+              reads_activation),
+       placed(host, "/env/conda-meta/state", R"({"env_vars": {"LD_LIBRARY_PATH": "/a"}})",
+              reads_activation),
+       placed(host, linux_site + "_mine_editable_loader.py", "install('mine', {'mine'}, '/b')\n",
+              finds_mine),
+       placed(host, "/env/lib/python311.zip", "PK\1\2" + std::string(42, '\0') + "mine/__init__.py",
+              finds_mine)});
+}
+
 }  // namespace
 
 std::vector<Case> python_cases() {
@@ -147,6 +201,7 @@ std::vector<Case> python_cases() {
   add_layout_cases(cases);
   add_package_cases(cases);
   add_source_cases(cases);
+  add_job_cases(cases);
   return cases;
 }
 

@@ -1,7 +1,10 @@
+#include "catalog/error_texts.h"
 #include "core/base/json.h"
+#include "harness/watch/failed_job.h"
 #include "harness/workers/worker_output.h"
 #include "platform/linux/proc_files.h"
 #include "probes/machine/machine.h"
+#include "probes/packages/real_failure.h"
 #include "tests/fuzz/machines.h"
 #include "tests/support/diagnosed.h"
 #include "tests/support/fake_windows.h"
@@ -57,6 +60,22 @@ Case failed_step(const FakeHost& host, std::vector<StepKind> passed, std::string
           }};
 }
 
+// The input is what a job printed before it failed.
+Case failed_job(std::string seed) {
+  return {"a job's error", std::move(seed),
+          [host = linux_machine(), sound = checked(linux_machine())](std::string_view input) {
+            Record record;
+            record.question.inquiry = Inquiry::watch;
+            record.machine = sound.machine;
+            record.watch = Watch{.exit_status = 1, .error_output = std::string(input)};
+            survey_failed_job(host, {"python3"}, record);
+            write_up(record);
+            require(record.verdict.status == VerdictStatus::broken, "a failed job is an error");
+            (void)codes_behind(input);
+            return !record.frameworks.empty() && record.frameworks[0].run.failed_step() != nullptr;
+          }};
+}
+
 Case registry_value(const std::string& key, const std::string& name, std::string seed) {
   const auto facts = [](const FakeWindows& host) {
     return json::encode(probe_machine(host, {.usable_cores = 4}));
@@ -89,6 +108,13 @@ std::vector<Case> running_cases() {
       failed_step(windows_machine(), {}, "OSError: [WinError 126] Error loading fbgemm.dll"),
       failed_step(linux_machine(), {StepKind::import},
                   "RuntimeError: no kernel image is available"),
+      failed_job("  File \"" + linux_site +
+                 "torch/__init__.py\", line 1, in <module>\n[rank0]: ImportError: cannot import "
+                 "name 'a' from 'torch.b' (/env/x.so)\n"),
+      {"the loader's log",
+       " 7:\tfile=liba.so [0];  dynamically loaded by /x.so [0]\n 7:\tfile=libb.so [0];  "
+       "generating link map\n",
+       [](std::string_view log) { return !failed_loads_in(log).empty(); }},
       registry_value(session + "Environment", "Path", R"(%ProgramFiles%\Python;"C:\a";%b)"),
       registry_value(session + "Memory Management", "PagingFiles", R"(C:\pagefile.sys 16 4096)"),
       registry_value(R"(HKCU\Environment)", "CUDA_PATH", R"(%ProgramFiles%\CUDA\v12.4)"),

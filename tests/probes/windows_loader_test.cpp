@@ -255,5 +255,19 @@ TEST(WindowsLoaderOnLinux, IgnoresCaseAndTakesWindowsOnTrust) {
   EXPECT_EQ(prediction.libraries.at(3).search.step, SearchStep::no_system32);
 }
 
+TEST_F(WindowsLoader, TheStoresPythonDoesNotSearchPath) {
+  host.add("C:/path/dep.dll", Pe());
+  host.set("PATH", R"(C:\path)");
+  EXPECT_THAT(load({native, "dep.dll"}).problems, IsEmpty());
+
+  python.base_interpreter =
+      R"(C:\WindowsApps\PythonSoftwareFoundation.Python.3.11_x64__a\python.exe)";
+  loader.reset();
+
+  const auto problems = load({native, "dep.dll"}).problems;
+  ASSERT_EQ(problems.size(), 1U);
+  EXPECT_EQ(problems[0].other_copies.at(0).why, PassedOver::ignored_path);
+}
+
 }  // namespace
 }  // namespace gpuvet

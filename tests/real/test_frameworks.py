@@ -9,7 +9,8 @@ from real_environments import HEALTHY, installed, linked_copy
 
 NATIVE = {"torch": "libtorch_cuda.so", "paddle": "libpaddle.so", "triton": "libtriton.so"}
 # Without a GPU these get no further than their import.
-ONLY_IMPORTED = {"causal_conv1d", "mamba_ssm", "flash_attn", "xformers", "cupy"}
+ONLY_IMPORTED = {"causal_conv1d", "mamba_ssm", "flash_attn", "xformers", "cupy", "vllm"}
+ONLY_IMPORTED |= {"faster_whisper"}
 
 
 @pytest.mark.parametrize("name", HEALTHY)
@@ -22,6 +23,9 @@ def test_a_healthy_environment_is_silent_and_loads_what_the_model_predicts(name)
         steps = {step["name"]: step for step in framework["run"]["steps"]}
         module, last = framework["module"], framework["run"]["steps"][-1]
         print(name, module, framework["version"], framework["build"], last["detail"])
+        # These have no operator to run, or lack what only one feature of another package needs.
+        if framework["found_by_files"] or framework["dispensable"]:
+            continue
         if module == "mamba_ssm" and "import-needs-gpu" in result.ids("note"):
             continue
         if module in NATIVE and framework["build"] == "cuda":
@@ -30,7 +34,11 @@ def test_a_healthy_environment_is_silent_and_loads_what_the_model_predicts(name)
         # conda-forge's DeepSpeed 0.14 has no mode for a plain CPU.
         if module not in ONLY_IMPORTED and (name, module) != ("conda-deepspeed", "deepspeed"):
             assert last["outcome"] == "passed" and last["name"] != "version"
-        predicted = {os.path.realpath(e["path"]) for e in framework["on_import"]["libraries"]}
+        libraries = framework["on_import"]["libraries"]
+        # vLLM's operators link to the driver, so they load only where there is one.
+        if module == "vllm" and [e["name"] for e in libraries if not e["path"]] == ["libcuda.so.1"]:
+            continue
+        predicted = {os.path.realpath(e["path"]) for e in libraries}
         assert predicted <= set(framework["run"]["loaded"])
 
 

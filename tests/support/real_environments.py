@@ -61,11 +61,20 @@ HEALTHY = {
         name, installed("pip-torch"), "jax", "onnxruntime-gpu", "cupy-cuda13x"
     ),
     "pip-tensorflow": lambda name: venv(name, "tensorflow"),
+    "pip-whisper": lambda name: venv(
+        name, "faster-whisper", "ctranslate2==4.5.0", "setuptools<81", "xgboost"
+    ),
+    "conda-llama": lambda name: conda(name, "python=3.11", "llama-cpp-python", "llama.cpp=*=cpu*"),
+    "pip-vllm": lambda name: venv(name, "vllm", "scipy", "pandas", "scikit-learn", "matplotlib"),
 }
 
 
 def installed(name: str) -> Path:
     return HEALTHY[name](name)
+
+
+def ffmpeg_libraries():
+    return conda("ffmpeg", "ffmpeg=7=lgpl*") / "lib"
 
 
 def cublas_11():

@@ -84,7 +84,7 @@ class WindowsCheck : public testing::Test {
     const Site at(host, *record.machine, &*record.python);
     find_driver_files(at, record.machine->driver);
     record.frameworks = inspect_frameworks(at, imports);
-    record.surroundings = survey_surroundings(at, record.frameworks, !imports.empty());
+    record.surroundings = survey_surroundings(at, record.frameworks, {.imports = imports});
   }
 
   text::Strings judged_ids() {

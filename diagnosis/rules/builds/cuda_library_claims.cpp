@@ -57,7 +57,10 @@ bool releases_differ(const Version& one, const Version& other) {
 }
 
 std::optional<Claim> mixed_parts(const Framework& framework, const char* product, Code code) {
-  const auto parts = parts_of(framework, product);
+  auto parts = parts_of(framework, product);
+  // A wheel that carries only cuDNN's front, under a name of its own, takes the parts of any
+  // release.
+  std::erase_if(parts, [](const Library* part) { return part->name.starts_with("libcudnn-"); });
   for (const Library* part : parts) {
     const Library& main = *parts.front();
     // Two major versions have different names, and live side by side.

@@ -11,6 +11,18 @@ Claims not_installed(const Situation& situation, const Examined& package) {
   if (!package.location.empty() ||
       find_by(missing, &MissingModule::module, package.module) != nullptr)
     return {};
+  const Examined* whole = situation.checked(package.module.substr(0, package.module.find('.')));
+  if (whole != nullptr && !whole->location.empty() && !situation.facts.question.script.empty()) {
+    const std::string provider = whole->package.empty() ? whole->name : whole->package;
+    return only(about(package, Stage::import,
+                      {.code = Code::incompatible_versions,
+                       .summary = say("incompatible-versions.summary",
+                                      {{"asker", say("incompatible-versions.script")},
+                                       {"name", package.module},
+                                       {"provider", situation.name_and_version(provider)}}),
+                       .remedy = say("incompatible-versions.fix-provider",
+                                     {{"provider", provider}, {"name", package.module}})}));
+  }
   // A module's name need not be its package's, and a guess could install a stranger's code.
   const Remedy install = package.package.empty() ? say("package-not-installed.install")
                                                  : Installer(situation).install({package.package});

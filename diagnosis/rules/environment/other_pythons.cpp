@@ -77,6 +77,17 @@ std::optional<Claim> inactive(const Machine& machine, const Others& others) {
                                                                          first->interpreter})))};
 }
 
+std::optional<Claim> of_application(const Machine& machine, const Others& others) {
+  const OtherPython* own = find_by(others, &OtherPython::role, application);
+  if (own == nullptr) return std::nullopt;
+  return Claim{
+      .code = Code::application_has_own_python,
+      .summary = say("application-has-own-python.summary"),
+      .evidence = {evidence::found(with_modules(*own))},
+      .remedy = run(say("application-has-own-python.check"),
+                    shell::command(machine.shell, {"gpuvet", "--python", own->interpreter}))};
+}
+
 }  // namespace
 
 // Other interpreters that the user may be using without knowing it.
@@ -86,6 +97,7 @@ Claims other_pythons(const Situation& situation) {
   add(claims, other_pip(situation, others));
   add(claims, other_kernels(situation, others));
   add(claims, inactive(situation.machine, others));
+  add(claims, of_application(situation.machine, others));
   return claims;
 }
 

@@ -21,7 +21,10 @@ Claim claim_on(const Situation& situation, const Twins& twins) {
   Claim claim{.code = Code::twin_packages,
               .summary = say("twin-packages.summary",
                              {{"first", label_of(first)}, {"second", label_of(second)}}),
-              .evidence = {say("twin-packages.both", {{"file", twins.file}})},
+              .evidence = {say("twin-packages.both", {{"file", twins.file}}),
+                           twins.on_disk.empty()
+                               ? Words()
+                               : say("twin-packages.on-disk", {{"package", twins.on_disk}})},
               .remedy = installer.uninstall((keep_second ? first : second).name)
                             .introduced_by(say("twin-packages.fix", {{"kept", label_of(kept)}}))
                             .then(installer.reinstall(kept))};

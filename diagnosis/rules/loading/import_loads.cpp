@@ -14,7 +14,8 @@ Claims import_loads_of(const Situation& situation, const Examined& package) {
       claim.evidence.push_back(say("vc-runtime-too-old.later", {{"name", package.name}}));
       continue;
     }
-    claim.refuted_by_import = true;
+    // Some keep the loader's error until the library is first used.
+    claim.refuted_by_import = !package.run.imported() || !package.fails_with(Signature::not_loaded);
     // Some extensions hide the loader's error, and then miss their own operators.
     claim.predicts.push_back({{Signature::missing_operator}, {package.module}});
   }

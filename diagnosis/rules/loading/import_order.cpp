@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <ranges>
 
+#include "core/base/symbols.h"
 #include "diagnosis/rule.h"
 #include "diagnosis/rules/builds/cuda_library_claims.h"
 #include "diagnosis/rules/loading/load_claims.h"
@@ -59,6 +61,12 @@ Claim order_claim(const Situation& situation, const OrderEffect& effect, const C
         say("import-order.not-used", {{"file", library.other_copies.front().path}}));
   }
   claim.evidence.push_back(say("import-order.effect", {{"harm", harm.summary}}));
+  for (const LoadProblem& problem : effect.second.on_import.problems) {
+    if (problem.library == harm.library || problem.library.empty()) {
+      for (const auto& symbol : problem.symbols | std::views::take(2))
+        claim.evidence.push_back(evidence::needed(readable_symbol(symbol)));
+    }
+  }
   claim.evidence.push_back(reversible ? say("import-order.reversed-works")
                                       : say("import-order.reversed-fails"));
   return claim;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/fact_words.h"
+#include "catalog/library_providers.h"
 #include "catalog/tables/nvidia_libraries.h"
 #include "core/base/path.h"
 #include "core/base/symbols.h"
@@ -10,6 +11,7 @@
 #include "diagnosis/remedies/dll_remedy.h"
 #include "diagnosis/remedies/installer.h"
 #include "diagnosis/remedies/library_remedy.h"
+#include "diagnosis/rules/loading/absent_cuda.h"
 #include "diagnosis/rules/loading/other_python.h"
 #include "diagnosis/rules/loading/windows_errors.h"
 
@@ -143,6 +145,21 @@ const Library* stray_asker(const LoadProblem& problem, const LoadPrediction& pre
   return is_stray ? asker : nullptr;
 }
 
+// No installer reaches into a bundle.
+Claim in_bundle(const PythonEnvironment& bundle, const LoadProblem& problem, Claim claim) {
+  std::string package = problem.chain.front();
+  while (path::is_within(path::parent(package), bundle.prefix) &&
+         path::parent(package).size() > bundle.prefix.size())
+    package = path::parent(package);
+  const std::string file =
+      problem.path.empty() ? path::join(bundle.prefix, problem.library) : problem.path;
+  claim.summary = say("library-not-found.summary-bundle",
+                      {{"library", problem.library}, {"asker", asker_of(problem)}});
+  claim.remedy = Remedy(say("library-fix.collect", {{"module", path::filename(package)}}))
+                     .or_else(say("library-fix.copy-in", {{"file", file}}));
+  return claim;
+}
+
 Claim claim_for(const Situation& situation, const LoadProblem& problem,
                 const LoadPrediction& prediction) {
   auto other_python = built_for_other_python(situation, problem, prediction);
@@ -158,6 +175,10 @@ Claim claim_for(const Situation& situation, const LoadProblem& problem,
   append(claim.evidence, unused_copies(problem));
   if (claim.code == Code::library_not_found) claim.evidence.push_back(searched_line(problem));
   claim.evidence.push_back(windows_error_line(problem));
+  if (situation.python != nullptr && situation.python->kind == EnvironmentKind::bundle &&
+      problem.fault == LoadFault::not_found && !problem.chain.empty()) {
+    return in_bundle(*situation.python, problem, std::move(claim));
+  }
   if (claim.remedy.empty()) {
     claim.remedy = is_about_windows(situation, problem) ? dll_remedy(situation, problem, prediction)
                                                         : library_remedy(situation, problem);
@@ -224,12 +245,21 @@ Prediction failure_from(const LoadProblem& problem) {
 
 Claims load_claims(const Situation& situation, const LoadPrediction& prediction) {
   Claims claims;
+  Lines providers;  // Of each claim's library, where it is absent and a system package has it.
   for (const LoadProblem& seen : prediction.problems) {
     const LoadProblem problem = root_problem(seen, prediction);
     const std::string library = problem.library.empty() ? asker_of(problem) : problem.library;
     Claim* claim = find_by(claims, &Claim::library, library);
-    if (claim == nullptr) claim = &claims.emplace_back(claim_for(situation, problem, prediction));
-    claim->library = library;
+    const bool is_absent = problem.fault == LoadFault::not_found && !problem.deleted;
+    const Words provider = is_absent ? system_provider_of(library) : Words();
+    if (claim == nullptr && !provider.empty() && has(providers, provider)) {
+      claim = &claims[std::ranges::find(providers, provider) - providers.begin()];
+      claim->evidence.push_back(evidence::needed(library));
+    } else if (claim == nullptr) {
+      claim = &claims.emplace_back(claim_for(situation, problem, prediction));
+      claim->library = library;
+      providers.push_back(provider);
+    }
     claim->predicts.push_back(failure_from(seen));
   }
   return claims;
@@ -243,7 +273,7 @@ Claims load_claims(const Situation& situation, const Examined& package, Stage st
     if (!package.is_extension() && nvidia_product_of(claim.library)) claim.layer = Layer::cuda;
     claims.push_back(about(package, stage, std::move(claim)));
   }
-  return claims;
+  return with_absent_cuda_as_one(situation, package, prediction, std::move(claims));
 }
 
 Claims replacement_claims(const Situation& situation, const LoadPrediction& prediction) {

@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "catalog/fact_words.h"
+#include "core/base/path.h"
 #include "core/base/shell.h"
 #include "diagnosis/rule.h"
 
@@ -118,9 +119,19 @@ Claim symptom_of(const Situation& situation, const Examined& package, const RunS
 Claims real_run_of(const Situation& situation, const Examined& package) {
   const FrameworkRun& run = package.run;
   const RunStep* failed = run.failed_step();
-  if (failed == nullptr && run.worker.outcome == Outcome::unknown) {
+  if (failed == nullptr && run.never_started()) {
     Lines lines{evidence::interpreter(*situation.python)};
     append(lines, last_words(run.worker));
+    if (!run.stuck_hook.empty() && run.worker.outcome == Outcome::timed_out) {
+      return only(
+          {.code = Code::start_hook_stuck,
+           .summary = say("start-hook-stuck.summary", {{"file", path::filename(run.stuck_hook)},
+                                                       {"ending", run.worker.ending}}),
+           .evidence = {evidence::found(run.stuck_hook)},
+           .remedy = say("start-hook-stuck.fix")});
+    }
+    if (!run.stuck_hook.empty())
+      lines.push_back(say("python-not-started.hook", {{"file", run.stuck_hook}}));
     return only(about(package, Stage::none,
                       {Code::python_not_started,
                        say("python-not-started.summary", {{"ending", run.worker.ending}}), lines,

@@ -3,6 +3,7 @@
 
 #include "core/facts/figure_names.h"
 #include "diagnosis/rule.h"
+#include "diagnosis/rules/environment/tight_limits.h"
 
 namespace gpuvet::rules {
 namespace {
@@ -135,6 +136,9 @@ Claims failed_rows(const Situation& situation) {
       Claim& claim =
           claims.emplace_back(claim_for(symptom, *rows.front(), advice_for(measurements, device)));
       claim.evidence = lines_for(rows);
+      const Lines limits = tight_limits_of(situation.machine);
+      if (!limits.empty() && symptom != Symptom::wrong_value && symptom != Symptom::not_finite)
+        claim.remedy = say("failed-row.fix-limits", {{"limits", list_of(Joint::all, limits)}});
       claim.layer = layer_of(device, rows);
       if (device == Device::gpu) claim.severity = severity_on_gpu(situation, symptom);
     }

@@ -183,7 +183,9 @@ Claims job_outcome(const Situation& situation) {
   const Watch& watch = job.watch;
   Claim claim = as_seen(job);
   if (job.totals.context_seconds > 0) return only(std::move(claim));
-  // A launcher may end before its work begins, and a program may fail before it gets to the GPU.
+  // What a program did before it failed says nothing of where it would have computed.
+  if (watch.failed()) return {};
+  // A launcher may end before its work begins.
   const bool only_launched = claim.code == Code::job_idle || watch.seconds < shortest_seconds;
   if (only_launched && !watch.left_running.empty() && job.may_have_gpu()) {
     return only(

@@ -23,6 +23,12 @@ struct WatchedJob {
   const Library* other_runtime;
 };
 
+// The package whose failure, or whose absence, the error of a failed job shows; or null.
+const Examined* package_at_fault(const Situation& situation);
+// "exit status 1", "signal 11"; empty where it has not ended.
+Words ending_in_words(const Watch& watch);
+// "python failed: KeyError: 3".
+Words failure_in_words(const Watch& watch);
 // "35%", "under 1%".
 Words share_in_words(double share);
 // "1.50 cores".

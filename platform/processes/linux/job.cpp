@@ -13,6 +13,7 @@
 #include "core/base/path.h"
 #include "platform/host.h"
 #include "platform/linux/descriptor.h"
+#include "platform/processes/linux/error_tap.h"
 #include "platform/processes/linux/process_tree.h"
 #include "platform/processes/linux/signal_witness.h"
 #include "platform/processes/process.h"
@@ -52,11 +53,12 @@ text::Strings helper_names() {
 // It stays in gpuvet's process group, so the terminal and the shell's job control reach it.
 class ChildJob final : public Job {
  public:
-  ChildJob(pid_t child, std::string program, const sigset_t& signals)
+  ChildJob(pid_t child, std::string program, const sigset_t& signals, std::unique_ptr<ErrorTap> tap)
       : child_(child),
         program_(std::move(program)),
         signals_(signals),
-        tree_(child, helper_names()) {}
+        tree_(child, helper_names()),
+        tap_(std::move(tap)) {}
 
   ProcessId id() const override { return child_; }
   std::string program() const override { return program_; }
@@ -67,9 +69,13 @@ class ChildJob final : public Job {
       if (const auto ended = ending()) return ended;
       if (Clock::now() >= deadline) return std::nullopt;
       const int signal = next_signal(signals_, deadline);
+      was_stopped_ = was_stopped_ || signal == SIGINT || signal == SIGTERM || signal == SIGHUP;
       if (signal > 0 && signal != SIGCHLD) pass_on(signal);
     }
   }
+
+  bool was_stopped() const override { return was_stopped_; }
+  std::string end_of_error_output() override { return tap_->tail(); }
 
  private:
   // Leaves the child unreaped, so that its last figures can still be read.
@@ -90,6 +96,8 @@ class ChildJob final : public Job {
   sigset_t signals_;
   SignalWitness witness_;
   ProcessTree tree_;
+  std::unique_ptr<ErrorTap> tap_;
+  bool was_stopped_ = false;
 };
 
 class OtherJob final : public Job {
@@ -152,8 +160,6 @@ StartedJob start_job(const text::Strings& command) {
   text::Strings words = command;
   std::vector<char*> argv(words.size() + 1, nullptr);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  Pipe exec_error;
-  if (!exec_error.open()) return {.error = errno_text()};
 
   Inheritance inherited{.on_child_exit = std::signal(SIGCHLD, SIG_DFL)};
   ::sigprocmask(SIG_BLOCK, nullptr, &inherited.blocked);
@@ -163,15 +169,21 @@ StartedJob start_job(const text::Strings& command) {
   block({SIGPIPE});
   // A process whose parent ends is still part of the job.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  auto tap = std::make_unique<ErrorTap>();
+  Pipe exec_error;
+  if (!exec_error.open()) return {.error = errno_text()};
   const pid_t child = ::fork();
   if (child < 0) return {.error = errno_text()};
+  if (child == 0) tap->connect_job();
   if (child == 0) become_job(argv.data(), inherited, exec_error.writer.get());
+  tap->let_go();
   exec_error.writer.reset();
   if (int error = 0; ::read(exec_error.reader.get(), &error, sizeof error) > 0) {
     ::waitpid(child, nullptr, 0);
     return failure(command.front(), error);
   }
-  return {.job = std::make_unique<ChildJob>(child, path::filename(command.front()), signals)};
+  return {.job = std::make_unique<ChildJob>(child, path::filename(command.front()), signals,
+                                            std::move(tap))};
 }
 
 Result<std::unique_ptr<Job>> attach_to_job(ProcessId id) {

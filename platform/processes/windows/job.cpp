@@ -8,6 +8,7 @@
 #include "core/base/path.h"
 #include "platform/console.h"
 #include "platform/host.h"
+#include "platform/processes/windows/error_tap.h"
 #include "platform/processes/windows/process_tree.h"
 #include "platform/windows/win32.h"
 
@@ -39,8 +40,11 @@ void tie_to_gpuvet(const Handle& group, bool tied) {
 
 class ChildJob final : public Job {
  public:
-  ChildJob(Handle process, Handle group, std::string program)
-      : process_(std::move(process)), group_(std::move(group)), program_(std::move(program)) {}
+  ChildJob(Handle process, Handle group, std::string program, ErrorTap tap)
+      : process_(std::move(process)),
+        group_(std::move(group)),
+        program_(std::move(program)),
+        tap_(std::move(tap)) {}
 
   ProcessId id() const override { return ::GetProcessId(process_.get()); }
   std::string program() const override { return program_; }
@@ -66,6 +70,11 @@ class ChildJob final : public Job {
     return JobEnding{.exit_status = static_cast<int>(status)};
   }
 
+  bool was_stopped() const override {
+    return ::WaitForSingleObject(interrupted(), 0) == WAIT_OBJECT_0;
+  }
+  std::string end_of_error_output() override { return tap_.tail(); }
+
  private:
   std::set<ProcessId> members() const {
     std::vector<ULONG_PTR> storage(4096);
@@ -81,6 +90,7 @@ class ChildJob final : public Job {
   Handle process_;
   Handle group_;
   std::string program_;
+  ErrorTap tap_;
   ProcessTree tree_;
 };
 
@@ -166,6 +176,7 @@ StartedJob start_job(const text::Strings& command) {
   startup.hStdInput = ::GetStdHandle(STD_INPUT_HANDLE);
   startup.hStdOutput = ::GetStdHandle(STD_OUTPUT_HANDLE);
   startup.hStdError = ::GetStdHandle(STD_ERROR_HANDLE);
+  ErrorTap tap(startup);
   ::SetConsoleCtrlHandler(on_console_event, TRUE);
   PROCESS_INFORMATION created{};
   if (::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE,
@@ -173,6 +184,7 @@ StartedJob start_job(const text::Strings& command) {
                        &created) == 0) {
     return {.error = error_text()};
   }
+  tap.let_go();
   Handle process(created.hProcess);
   const Handle thread(created.hThread);
   // Without the job object, children are still found through their parents.
@@ -181,7 +193,7 @@ StartedJob start_job(const text::Strings& command) {
   ::AssignProcessToJobObject(group.get(), process.get());
   ::ResumeThread(thread.get());
   return {.job = std::make_unique<ChildJob>(std::move(process), std::move(group),
-                                            path::filename(*program))};
+                                            path::filename(*program), std::move(tap))};
 }
 
 Result<std::unique_ptr<Job>> attach_to_job(ProcessId id) {

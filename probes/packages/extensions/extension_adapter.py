@@ -2,9 +2,12 @@
 
 import ctypes
 import importlib
+import io
 import itertools
 import os
+import struct
 import sys
+import wave
 from typing import Any, Callable, Dict, List, Tuple
 
 # An operator takes the package and a maker of tensors, and gives its result and the right one.
@@ -56,6 +59,47 @@ def scan_selectively(package: Any, tensor: Any) -> Tuple[Any, Any]:
     return result, [[2 * total for total in itertools.accumulate(signal)]] * 4
 
 
+def run_mamba_layer(package: Any, tensor: Any) -> Tuple[Any, Any]:
+    """The fused path, which calls into causal_conv1d, against the layer's plain PyTorch."""
+    simple: Any = importlib.import_module("mamba_ssm.modules.mamba_simple")
+    scan: Any = importlib.import_module("mamba_ssm.ops.selective_scan_interface")
+    signal = tensor([[[(row * column) % 5 - 2 for column in range(16)] for row in range(8)]])
+    layer = simple.Mamba(d_model=16).to(signal.device)
+    fused = layer(signal)
+    kernels = simple.selective_scan_fn, simple.causal_conv1d_fn
+    simple.selective_scan_fn, simple.causal_conv1d_fn = scan.selective_scan_ref, None
+    layer.use_fast_path = False
+    try:
+        plain = layer(signal)
+    finally:
+        simple.selective_scan_fn, simple.causal_conv1d_fn = kernels
+    # Scaled so that the worker's tolerance is a hundredth of the largest value.
+    scale = 25 / plain.abs().max()
+    return fused * scale, (plain * scale).tolist()
+
+
+def scan_and_run_layer(package: Any, tensor: Any) -> Tuple[Any, Any]:
+    scanned, sums = scan_selectively(package, tensor)
+    fused, plain = run_mamba_layer(package, tensor)
+    return sys.modules["torch"].cat([scanned.flatten(), fused.flatten()]), [sums, plain]
+
+
+def normalise_rows(package: Any, tensor: Any) -> Tuple[Any, Any]:
+    rows, result = tensor([[3, -3] * 32] * 2), tensor([[0] * 64] * 2)
+    importlib.import_module("vllm._custom_ops").rms_norm(result, rows, tensor([2] * 64), 1e-6)
+    return result, [[2, -2] * 32] * 2
+
+
+def decode_sound(package: Any, tensor: Any) -> Tuple[Any, Any]:
+    samples = [index % 9 - 4 for index in range(8000)]
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(struct.pack(f"<{len(samples)}h", *[4096 * one for one in samples]))
+    decoder = importlib.import_module("torchcodec.decoders").AudioDecoder(sound.getvalue())
+    return decoder.get_all_samples().data * 8, samples
+
+
 def attend_evenly(attention: Any, tensor: Any) -> Tuple[Any, Any]:
     # A query of zeros weighs all keys alike, and so gets the mean of the values.
     values = tensor([[[[2 * position] * 32] for position in range(8)]]).half()
@@ -68,6 +112,13 @@ def flash_attention(package: Any, tensor: Any) -> Tuple[Any, Any]:
 
 def efficient_attention(package: Any, tensor: Any) -> Tuple[Any, Any]:
     return attend_evenly(importlib.import_module("xformers.ops").memory_efficient_attention, tensor)
+
+
+def quantised_attention(package: Any, tensor: Any) -> Tuple[Any, Any]:
+    # Whatever the weights, the mean of equal values is that value. It needs heads of 64.
+    keys = tensor([[[[(row + column) % 3 - 1 for column in range(64)] for row in range(128)]]])
+    values = tensor([[[[1, 2] * 32] * 128]]).half()
+    return package.sageattn(keys.half(), keys.half(), values), [[1, 2] * 32] * 128
 
 
 def quantise_and_restore(package: Any, tensor: Any) -> Tuple[Any, Any]:
@@ -85,13 +136,18 @@ OPERATORS: Dict[str, Tuple[str, Operator, bool]] = {
     "torch_cluster": ("knn", find_neighbours, True),
     "torch_spline_conv": ("spline_basis", evaluate_spline, True),
     "causal_conv1d": ("causal_conv1d_fn", convolve_causally, False),
-    "mamba_ssm": ("selective_scan_fn", scan_selectively, False),
+    "mamba_ssm": ("selective_scan_fn and a Mamba layer", scan_and_run_layer, False),
     "flash_attn": ("flash_attn_func", flash_attention, False),
     "xformers": ("memory_efficient_attention", efficient_attention, False),
     "bitsandbytes": ("quantize_blockwise", quantise_and_restore, True),
+    "sageattention": ("sageattn", quantised_attention, False),
+    "vllm": ("rms_norm", normalise_rows, False),
+    "torchcodec": ("AudioDecoder", decode_sound, True),
 }
+# FFmpeg decodes sound on the CPU, whatever GPU there is.
+CPU_ONLY = ("torchcodec",)
 # These carry on without their native module, and fail later without saying why.
-HIDE_LOAD_ERRORS = ("torchvision", "xformers")
+HIDE_LOAD_ERRORS = ("torchvision", "xformers", "vllm")
 
 
 class Adapter:
@@ -110,7 +166,11 @@ class Adapter:
             self.native_name = os.path.basename(native_modules[0]).split(".")[0]
         if self.package.__name__ in HIDE_LOAD_ERRORS:
             for path in native_modules:
-                ctypes.CDLL(path)
+                try:
+                    ctypes.CDLL(path)
+                except OSError as error:
+                    if "libcuda.so" not in str(error):  # Without a driver, it does without them.
+                        raise
 
     def version(self) -> str:
         return str(getattr(self.package, "__version__", "not stated"))
@@ -119,8 +179,10 @@ class Adapter:
         name, operator, has_cpu_kernel = OPERATORS[self.package.__name__]
         if name == "flash_attn_func" and not hasattr(self.package, name):
             return "skipped", f"{name} was not run: it came with version 2"
+        if name == "AudioDecoder" and self.version().startswith(("0.0.", "0.1.", "0.2.")):
+            return "skipped", f"{name} was not run: it came with version 0.3"
         torch: Any = sys.modules["torch"]
-        gpus = ladder.torch_gpus(torch)
+        gpus = [] if self.package.__name__ in CPU_ONLY else ladder.torch_gpus(torch)
         if not gpus and not has_cpu_kernel:
             return "skipped", f"{name} was not run: it needs a GPU"
 

@@ -189,9 +189,13 @@ text::Strings linked_libraries(const Host& host, const std::string& file) {
 }
 
 bool counts_on_torch(const Host& host, const std::string& file) {
-  return std::ranges::any_of(linked_libraries(host, file), [](const std::string& name) {
-    return library_stem(name).starts_with("c10") || library_stem(name).starts_with("torch");
-  });
+  return std::ranges::any_of(linked_libraries(host, file), is_library_of_torch);
+}
+
+bool is_library_of_torch(const std::string& name) {
+  const std::string stem = library_stem(name);
+  return stem.starts_with("c10") || stem == "torch" || stem.starts_with("torch_c") ||
+         stem == "torch_python";
 }
 
 void read_extension_build(const Host& host, Framework& extension) {

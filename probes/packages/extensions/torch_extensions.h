@@ -32,5 +32,6 @@ text::Strings linked_libraries(const Host& host, const std::string& file);
 
 // An extension has no path to PyTorch's libraries: it counts on PyTorch being imported first.
 bool counts_on_torch(const Host& host, const std::string& file);
+bool is_library_of_torch(const std::string& name);
 
 }  // namespace gpuvet

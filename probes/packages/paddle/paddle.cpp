@@ -27,8 +27,9 @@ void model_paddle_import(ProcessModel& process, Framework& paddle) {
   // The module was fluid/core_avx until 2.3, and fluid/libpaddle until 2.5.
   const Host& host = process.site().host;
   const std::string base = path::join(paddle.location, "base");
-  const std::string folder =
-      host.is_file(path::join(base, "core.py")) ? base : path::join(paddle.location, "fluid");
+  const bool has_base =
+      host.is_file(path::join(base, "core.py")) || !host.matching(base, "libpaddle.").empty();
+  const std::string folder = has_base ? base : path::join(paddle.location, "fluid");
   const bool is_old = !host.matching(folder, "core_avx.").empty();
   const bool windows = process.site().os() == Os::windows;
   if (windows) add_paddle_folders_on_windows(process, paddle, folder);

@@ -71,12 +71,12 @@ TEST(JobRules, AMomentWithAnUnusedContextDoesNotHideALongCpuJob) {
   }
 }
 
-TEST(JobRules, AJobThatFailedMayNotHaveGotToTheGpu) {
-  for (const int status : {0, 1}) {
+TEST(JobRules, AJobThatFailedOrWasStoppedMayNotHaveGotToTheGpu) {
+  for (const int status : {0, 1, 130}) {
     Record record = watched({.cpu_cores = 1, .context = false});
     record.watch->exit_status = status;
-    EXPECT_THAT(ids(record), ElementsAre("job-cpu-only"));
-    EXPECT_EQ(record.findings[0].fix.starts_with("it failed"), status == 1);
+    EXPECT_THAT(ids(record), ElementsAre(status == 1 ? "job-failed" : "job-cpu-only"));
+    EXPECT_EQ(record.findings[0].fix.starts_with("it was stopped"), status == 130);
   }
 }
 

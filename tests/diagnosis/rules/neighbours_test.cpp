@@ -97,8 +97,10 @@ TEST_F(Neighbours, TritonComesWithANightlyPytorchUnderAnotherName) {
 }
 
 TEST_F(Neighbours, ThePackageOfAnAbsentModuleIsNamedOnlyWhereItIsKnown) {
-  ASSERT_THAT(ids({"cv2"}), testing::ElementsAre("package-not-installed"));
+  ASSERT_THAT(ids({"utils"}), testing::ElementsAre("package-not-installed"));
   EXPECT_THAT(record.findings[0].fix, testing::EndsWith("the package that provides it"));
+  ASSERT_THAT(ids({"cv2"}), testing::ElementsAre("package-not-installed"));
+  EXPECT_THAT(record.findings[0].fix, testing::EndsWith("pip install opencv-python"));
   ASSERT_THAT(ids({"paddle.nn"}), testing::ElementsAre("package-not-installed"));
   EXPECT_THAT(record.findings[0].fix, testing::EndsWith("pip install paddlepaddle-gpu"));
 }

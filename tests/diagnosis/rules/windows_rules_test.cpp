@@ -221,8 +221,8 @@ TEST_F(WindowsRules, AnOldRuntimeInAnotherPackageIsANoteAboutImportOrder) {
 
 TEST_F(WindowsRules, PaddleFindsCudaOnPathOrInItsDefaultToolkit) {
   install_paddle();
-  ASSERT_THAT(ids(), ElementsAre("library-not-found", "library-not-found"));
-  EXPECT_THAT(first().fix, HasSubstr("CUDA 11 toolkit"));
+  ASSERT_THAT(ids(), ElementsAre("library-not-found"));
+  EXPECT_THAT(first().fix, HasSubstr(R"(nvidia-cublas-cu11 "nvidia-cudnn-cu11==8.*")"));
 
   const std::string bin = R"(C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v11.8\bin)";
   add_cuda_libraries(bin);

@@ -169,6 +169,19 @@ TEST(Redaction, CredentialsGo) {
                    "KeyError: 'x'", "--root DIR", "pip install --user torch"});
 }
 
+TEST(Redaction, KeysInLowerCaseAndChineseLabelsGoAndAModelsTokensStay) {
+  expect_texts(
+      {}, {{"bad sk-0123456789abcdef0123456789abcdef.", "bad <secret>."},
+           {"密码：hunter2，请重试", "密码：<secret>，请重试"},
+           {"API密钥为 abc123 x", "API密钥为 <secret> x"},
+           {"password：hunter2", "password：<secret>"},
+           {R"(setdefault("WANDB_API_KEY", "abc"))", R"(setdefault("WANDB_API_KEY", "<secret>"))"},
+           {"login(key='0123456789abcdef0123456789abcdef01234567')", "login(key='<secret>')"},
+           {"hf_token = abc.def", "hf_token = <secret>"}});
+  expect_kept({}, {"pad_token = tokenizer.eos_token", "tokenizer.pad_token='[PAD]'",
+                   "token=args.hf_token", "密码为空", "sk-learn-and-other-long-words-in-a-name"});
+}
+
 TEST(Redaction, CredentialsGoInAnyQuotingOrCase) {
   expect_texts({}, {{"bob:pw@PROXY01:3128 x=bob:pw@Proxy.example",
                      "<secret>@PROXY01:3128 x=<secret>@Proxy.example"},
