@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "core/base/version.h"
-#include "core/facts/framework.h"
+#include "core/record/record.h"
 
 namespace gpuvet::json {
 namespace {
