@@ -13,7 +13,7 @@
 namespace gpuvet {
 
 // A machine as it would be with some variables set, some links made and some files out of the way.
-class ChangedHost final : public Host {
+class ChangedHost : public Host {
  public:
   explicit ChangedHost(const Host& host) : host_(host) {}
 

@@ -57,11 +57,15 @@ bool is_driver_library(std::string_view file_name) {
 }
 
 std::optional<NvidiaProduct> nvidia_product_of(std::string_view file_name) {
-  static const auto rows = table_rows(embedded::nvidia_libraries);
+  static const auto rows = [] {
+    auto all = table_rows(embedded::nvidia_libraries);
+    for (auto& row : all) row.at(0) = text::lower(row.at(0));
+    return all;
+  }();
   const std::string stem = library_stem(file_name);
   const std::string family = stem.substr(0, stem.find_first_of("_-"));
   for (const auto& row : rows) {
-    if (text::lower(row.at(0)) == family) {
+    if (row.at(0) == family) {
       return NvidiaProduct{row.at(1), row.at(2), row.at(3), !row.at(4).empty()};
     }
   }

@@ -60,7 +60,8 @@ Status gather_for_check(const Host& host, const Options& options, Facts& facts) 
         add_script_imports({host, *facts.machine, &*facts.python}, *options.script, facts.question);
     if (!added) return Error{"--script: " + *options.script + ": " + added.error().message};
   }
-  survey_files(host, facts);
+  const GpuCodeReader reader(host, facts);
+  survey_files(reader, facts);
   // Another system's Python can only be read, and a bundle would run the user's program.
   if (facts.python &&
       (facts.python->os != host.os() || facts.python->kind == EnvironmentKind::bundle))
@@ -72,7 +73,7 @@ Status gather_for_check(const Host& host, const Options& options, Facts& facts) 
     look_into_failures(host, facts);
     add_quick_benchmark(options, facts);
   }
-  survey_gpu_code(host, facts);
+  reader.add_to(facts);
   add_trials(host, facts);
   return Done{};
 }

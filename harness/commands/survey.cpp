@@ -9,6 +9,7 @@
 #include "harness/cli/progress.h"
 #include "harness/workers/driver_probe.h"
 #include "platform/hardware/cpu.h"
+#include "platform/remembering_host.h"
 #include "probes/machine/assumptions.h"
 #include "probes/machine/driver_files.h"
 #include "probes/machine/libraries_in_reach.h"
@@ -124,7 +125,8 @@ ChangedHost as_python_starts(const Host& host, const Facts& facts) {
 }
 
 void survey_files(const Host& terminal, Facts& facts) {
-  const ChangedHost host = as_python_starts(terminal, facts);
+  const RememberingHost files(terminal);
+  const ChangedHost host = as_python_starts(files, facts);
   const text::Strings& imports = facts.question.imports;
   const Site site(host, *facts.machine, facts.python ? &*facts.python : nullptr);
   Driver& driver = facts.machine->driver;

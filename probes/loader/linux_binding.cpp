@@ -60,12 +60,17 @@ std::vector<LoadProblem> version_problems(const Host& host, const LoadedObject& 
 std::vector<SymbolReference> unbound_references(const LoadedObject& object,
                                                 const BindingRules& rules) {
   std::vector<SymbolReference> unbound = object.elf.symbols.references();
+  // Any definition will do, and a few libraries hold most, so the last to serve is asked first.
+  std::vector<const LoadedObject*> scope(rules.scope.begin(), rules.scope.end());
   std::erase_if(unbound, [&](const SymbolReference& reference) {
     const bool of_python = reference.name.starts_with("Py") || reference.name.starts_with("_Py");
-    return (of_python && rules.assume_python) ||
-           std::ranges::any_of(rules.scope, [&](const LoadedObject* candidate) {
-             return candidate->elf.symbols.definition_of(reference).has_value();
-           });
+    if (of_python && rules.assume_python) return true;
+    const auto definer = std::ranges::find_if(scope, [&](const LoadedObject* candidate) {
+      return candidate->elf.symbols.definition_of(reference).has_value();
+    });
+    if (definer == scope.end()) return false;
+    std::rotate(scope.begin(), definer, std::next(definer));
+    return true;
   });
   if (unbound.empty()) return unbound;
   // Relocations are many, so they are read only now. A symbol that none uses does no harm.

@@ -23,7 +23,8 @@ void add_unseen(const std::vector<Library>& libraries, std::set<std::string>& se
 }
 
 // PyTorch's libraries take 30,000 small reads, which threads share by file.
-std::vector<GpuCode> read_side_by_side(const Host& host, const text::Strings& paths) {
+std::vector<std::optional<GpuCode>> read_side_by_side(const Host& host,
+                                                      const text::Strings& paths) {
   constexpr unsigned most_threads = 4;
   std::vector<std::optional<GpuCode>> results(paths.size());
   std::atomic<std::size_t> next = 0;
@@ -43,7 +44,11 @@ std::vector<GpuCode> read_side_by_side(const Host& host, const text::Strings& pa
   }
   read_some();
   for (auto& helper : helpers) helper.get();
+  return results;
+}
 
+std::vector<GpuCode> with_paths(std::vector<std::optional<GpuCode>> results,
+                                const text::Strings& paths) {
   std::vector<GpuCode> code;
   for (std::size_t index = 0; index < paths.size(); ++index) {
     if (!results[index]) continue;
@@ -53,17 +58,43 @@ std::vector<GpuCode> read_side_by_side(const Host& host, const text::Strings& pa
   return code;
 }
 
+bool has_gpu_to_ask_about(const Facts& facts) {
+  return facts.question.expected != Device::cpu && !gpus_in_question(*facts.machine).empty();
+}
+
 }  // namespace
 
 std::vector<GpuCode> gpu_code_of(const Host& host, const std::vector<Library>& libraries) {
   std::set<std::string> seen;
   text::Strings paths;
   add_unseen(libraries, seen, paths);
-  return read_side_by_side(host, paths);
+  return with_paths(read_side_by_side(host, paths), paths);
 }
 
-void survey_gpu_code(const Host& host, Facts& facts) {
-  if (facts.question.expected == Device::cpu || gpus_in_question(*facts.machine).empty()) return;
+// Beside a real run, the time that it would save does not show.
+GpuCodeReader::GpuCodeReader(const Host& host, const Facts& facts)
+    : ChangedHost(host), reads_ahead_(!facts.question.ran && has_gpu_to_ask_about(facts)) {}
+
+Result<MappedFile> GpuCodeReader::map(const std::string& path) const {
+  constexpr std::size_t large = std::size_t{64} << 20;
+  constexpr std::size_t most_readings = 32;
+  auto mapped = ChangedHost::map(path);
+  if (!reads_ahead_ || !mapped || mapped->bytes.size() < large ||
+      readings_.size() == most_readings || readings_.contains(path))
+    return mapped;
+  if (const auto file = open_for_pieces(path)) {
+    // One at a time leaves a core to the caller.
+    const auto read = [pieces = *file, before = last_] {
+      if (before.valid()) before.wait();
+      return read_gpu_code(pieces);
+    };
+    readings_[path] = last_ = std::async(std::launch::async | std::launch::deferred, read).share();
+  }
+  return mapped;
+}
+
+void GpuCodeReader::add_to(Facts& facts) const {
+  if (!has_gpu_to_ask_about(facts)) return;
   std::set<std::string> seen;
   for (const GpuCode& known : facts.gpu_code) seen.insert(known.path);
   text::Strings paths;
@@ -71,7 +102,17 @@ void survey_gpu_code(const Host& host, Facts& facts) {
     add_unseen(framework.on_import.libraries, seen, paths);
     add_unseen(framework.on_gpu_use.libraries, seen, paths);
   }
-  append(facts.gpu_code, read_side_by_side(host, paths));
+  text::Strings unread = paths;
+  std::erase_if(unread, [&](const std::string& path) { return readings_.contains(path); });
+  auto read_now = read_side_by_side(*this, unread);
+  auto next = read_now.begin();
+  std::vector<std::optional<GpuCode>> results;
+  results.reserve(paths.size());
+  for (const auto& path : paths) {
+    const auto ahead = readings_.find(path);
+    results.push_back(ahead != readings_.end() ? ahead->second.get() : std::move(*next++));
+  }
+  append(facts.gpu_code, with_paths(std::move(results), paths));
 }
 
 }  // namespace gpuvet

@@ -17,7 +17,7 @@ std::string family_of(const std::string& file_name) {
   const std::string stem = library_stem(file_name);
   if (stem.starts_with("openblas") || stem.starts_with("scipy_openblas")) return "openblas";
   if (stem == "mkldnn") return "dnnl";
-  return has(text::Strings{"cudart", "cublas", "cudnn", "dnnl"}, stem) ? stem : "";
+  return stem == "cudart" || stem == "cublas" || stem == "cudnn" || stem == "dnnl" ? stem : "";
 }
 
 class Collector {
@@ -33,10 +33,11 @@ class Collector {
 
   void add_copy(const std::string& file, const Search& search) {
     const std::string name = path::filename(file);
+    if (family_of(name).empty()) return;
     const bool is_for_this_system =
         text::lower(name).ends_with(".dll") == (site_.os() == Os::windows);
-    if (family_of(name).empty() || !is_library_name(name) || !is_for_this_system ||
-        !site_.host.is_file(file) || is_listed(file) || is_listed_as_loser(file)) {
+    if (!is_library_name(name) || !is_for_this_system || !site_.host.is_file(file) ||
+        is_listed(file) || is_listed_as_loser(file)) {
       return;
     }
     if (Library* winner = find_by(libraries_, &Library::name, name)) {

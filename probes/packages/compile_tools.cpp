@@ -99,7 +99,9 @@ CompileTool python_header(const Site& site) {
   const PythonEnvironment& python = *site.python;
   const std::string include = path::join(python.base_prefix, "include");
   const std::string versioned = "python" + python.version.major_minor().str();
-  text::Strings folders = site.host.matching(include, versioned);
+  text::Strings folders;
+  for (const char* abi_flags : {"", "t", "m", "d", "td"})
+    folders.push_back(path::join(include, versioned + abi_flags));
   folders.push_back(include);
   return {.kind = python_headers,
           .path = first_file(site.host, folders, "Python.h"),

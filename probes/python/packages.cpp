@@ -107,7 +107,9 @@ text::Strings listed_files(const Host& host, const Package& package, NameTest is
 }  // namespace
 
 bool is_library_name(std::string_view path) {
-  for (const char* suffix : {".so", ".dll", ".DLL", ".pyd"}) {
+  // Most of an environment's 100,000 files are headers and Python's own.
+  if (path.ends_with(".h") || path.ends_with(".py") || path.ends_with(".pyc")) return false;
+  for (const std::string_view suffix : {".so", ".dll", ".DLL", ".pyd"}) {
     if (path.ends_with(suffix)) return true;
   }
   const auto before_version = path.find_last_not_of("0123456789.");
