@@ -34,7 +34,7 @@ if(GPUVET_SANITIZE)
   set_target_properties(gpuvet_core_hot PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   # A child that crashes on purpose must die of its signal.
   set_tests_properties(platform_tests PROPERTIES ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
-  set_tests_properties(diagnosis_tests PROPERTIES COST 1)  # The longest starts first.
+  set_tests_properties(diagnosis_tests PROPERTIES COST 1)  # The longest start first.
 endif()
 
 # ./dev names this folder from the start, and fills it before it builds anything that needs it.

@@ -110,7 +110,11 @@ void GpuCodeReader::add_to(Facts& facts) const {
   results.reserve(paths.size());
   for (const auto& path : paths) {
     const auto ahead = readings_.find(path);
-    results.push_back(ahead != readings_.end() ? ahead->second.get() : std::move(*next++));
+    if (ahead != readings_.end()) {
+      results.push_back(ahead->second.get());
+    } else {
+      results.push_back(std::move(*next++));
+    }
   }
   append(facts.gpu_code, with_paths(std::move(results), paths));
 }

@@ -10,6 +10,7 @@ add_executable(fuzz_tests ${tests})
 target_link_libraries(fuzz_tests PRIVATE fuzz_cases GTest::gmock_main)
 gpuvet_use_level(fuzz_tests test)
 add_test(NAME fuzz_tests COMMAND fuzz_tests)
+set_tests_properties(fuzz_tests PROPERTIES COST 2)
 
 add_library(fuzzer_entry OBJECT main.cpp)
 target_link_libraries(fuzzer_entry PUBLIC fuzz_cases)
