@@ -108,8 +108,8 @@ CASES = {
         "conda-torch-1.10",
         remove("lib/libmkl_rt.so.1"),
         "torch",
-        "library-replaced",
-        "package mkl",
+        "library-not-found",
+        "libcblas.so.3 is missing from the package mkl",
     ),
     "Triton's LLVM is deleted": (
         "conda-torch-2.5",

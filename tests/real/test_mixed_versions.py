@@ -90,6 +90,8 @@ def test_torchvision_for_windows_is_judged_with_torch_loaded(scratch, version, e
     python = WindowsPython(scratch / "python")
     for name, release in {"torch": "2.4.1", "torchvision": version}.items():
         link_tree(windows_wheels(f"{name}-{release}", f"{name}=={release}"), python.site)
+    needs = ("typing-extensions==4.12.2", "numpy==1.26.4", "pillow==11.0.0")
+    link_tree(windows_wheels("torchvision-needs", *needs), python.site)
 
     result = gpuvet_json("--python", python.folder, "--import", "torchvision")
 
