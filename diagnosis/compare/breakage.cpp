@@ -67,8 +67,12 @@ Bearing bearing_of_software(const AspectChange& change) {
 
 Bearing bearing_of(const AspectChange& change, const Breakage& breakage) {
   const Aspect& aspect = change.aspect;
-  if (!aspect.framework.empty()) return bearing_of_framework(aspect.framework, breakage);
   const bool is_low = lies_below_python(breakage);
+  if (!aspect.framework.empty()) {
+    // The driver was asked without any framework.
+    if (is_low && breakage.after->gpu_broken) return Bearing::none;
+    return bearing_of_framework(aspect.framework, breakage);
+  }
   const Bearing of_gpu = is_low ? Bearing::gpu : Bearing::remote;
   const std::string& name = change.difference.name;
   switch (change.difference.kind) {

@@ -287,6 +287,15 @@ TEST_F(TwoChecks, WhatBrokeLeadsWithTheFrameworkFirst) {
   EXPECT_THAT(ids(), ElementsAre("check-now-fails"));
 }
 
+TEST_F(TwoChecks, NoFrameworkExplainsADriverThatDoesNotStart) {
+  add_checks(1);
+  break_it(after_[0].record);
+  DriverAnswer& answer = after_[0].record.machine->driver.cuda.answer;
+  answer.worker.outcome = Outcome::passed;
+  answer.status = 803;
+  EXPECT_THAT(summary(), HasSubstr("They differ in NVIDIA driver."));
+}
+
 TEST_F(TwoChecks, AnErrorOfBothOrOfTheFirstIsNoRegression) {
   add_checks(1);
   break_it(before_[0].record);
