@@ -17,4 +17,11 @@ inline constexpr std::int64_t large_rows = 512;
 inline constexpr std::int64_t large_side = 1024;
 inline constexpr double large_gflop = 2e-9 * large_rows * large_side * large_side;
 
+// `team_control_seconds` has the same work, done as a threaded BLAS does it: in steps of this
+// depth, for which the cores write one panel together and wait for each other.
+inline constexpr std::int64_t team_depth = 128;
+
+// `clock_control_seconds` has this many multiplications, each of the result of the one before.
+inline constexpr int clock_steps = 10000;
+
 }  // namespace gpuvet::cpu_control

@@ -22,9 +22,15 @@ struct Round {
   double seconds = 0;  // The median of its samples.
   // Of a fixed built-in kernel on the same device, timed in turn with the samples.
   std::optional<double> control_seconds;
-  std::optional<double> large_control_seconds;  // Of a larger one, beside a large CPU row.
-  GPUVET_FIELDS(seconds, control_seconds, large_control_seconds)
+  // These are timed only beside a large CPU row; core/facts/control_work.h has their work.
+  std::optional<double> large_control_seconds;
+  std::optional<double> team_control_seconds;
+  std::optional<double> clock_control_seconds;
+  GPUVET_FIELDS(seconds, control_seconds, large_control_seconds, team_control_seconds,
+                clock_control_seconds)
 };
+
+using Control = std::optional<double> Round::*;
 
 // A result beside the rate, such as "p99 latency" in "us".
 struct Figure {

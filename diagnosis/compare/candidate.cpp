@@ -86,7 +86,9 @@ JudgedRow judged_row(const Candidate& candidate, double threshold, double level)
   Words doubt;
   if (row.verdict == Change::inconclusive)
     doubt = doubt_about(row, candidate.has_rounds, threshold);
-  return {std::move(row), candidate.baseline, *candidate.key, std::move(doubt)};
+  const bool but_for_load = row.verdict == Change::same && judgement.by_ratio;
+  if (but_for_load) doubt = say("compared-row.passing-load");
+  return {std::move(row), candidate.baseline, *candidate.key, std::move(doubt), but_for_load};
 }
 
 JudgedRow failed_row(const RowKey& key, int record, int baseline, double before, Words why) {

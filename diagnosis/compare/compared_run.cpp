@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <tuple>
 
 #include "catalog/reasons.h"
@@ -42,7 +41,11 @@ Row row_of(const Measurement& measured, bool cpu_too_busy) {
     row.reason = say("compared-row.busy");
   } else {
     row.speed = statistics::speed_of(measured);
-    row.by_large_control = statistics::speed_by_large_control(measured);
+    for (const Control control : {&Round::large_control_seconds, &Round::team_control_seconds}) {
+      const auto speed = statistics::speed_by_large_control(measured, control);
+      if (!speed) break;
+      row.by_large_control.push_back(*speed);
+    }
   }
   return row;
 }
@@ -67,13 +70,24 @@ void add_health(Run& run, const Record& record) {
 }
 
 void pool_similar_rows(Run& run) {
-  std::map<std::tuple<Device, Workload, bool>, std::vector<statistics::Speed*>> similar;
+  std::map<std::tuple<Device, Workload, int>, std::vector<statistics::Speed*>> similar;
   for (auto& [key, row] : run.rows) {
-    if (row.speed) similar[{key.device, key.workload, false}].push_back(&*row.speed);
-    if (row.by_large_control)
-      similar[{key.device, key.workload, true}].push_back(&*row.by_large_control);
+    int control = 0;
+    if (row.speed) similar[{key.device, key.workload, control}].push_back(&*row.speed);
+    for (statistics::Speed& speed : row.by_large_control)
+      similar[{key.device, key.workload, ++control}].push_back(&speed);
   }
   for (const auto& [kind, speeds] : similar) statistics::pool_noise(speeds);
+}
+
+statistics::Speed by_steadiest_control(const Row& row, const std::vector<double>& drifts) {
+  if (drifts.size() == 1) return row.by_large_control.front();
+  const std::size_t best = drifts[1] < drifts[0] ? 1 : 0;
+  statistics::Speed speed = row.by_large_control[best];
+  const double gap = row.by_large_control[1 - best].ratio->centre - speed.ratio->centre;
+  const double odds = std::pow(drifts[best] / drifts[1 - best], 2);
+  speed.load.rival = gap * odds / (1 + odds);
+  return speed;
 }
 
 }  // namespace
@@ -125,15 +139,21 @@ Run run_of(const Record& record, std::string file) {
 }
 
 void choose_controls(std::vector<Run>& runs) {
-  std::set<RowKey> lacking;
+  std::map<RowKey, std::vector<double>> drifts;  // Of the ratio to each control, over all runs.
   for (const Run& run : runs) {
     for (const auto& [key, row] : run.rows) {
-      if (row.speed && !row.by_large_control) lacking.insert(key);
+      if (!row.speed) continue;
+      const std::size_t count = row.by_large_control.size();
+      std::vector<double>& sums = drifts.try_emplace(key, count).first->second;
+      sums.resize(std::min(sums.size(), count));
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        sums[i] += row.by_large_control[i].drift_variance;
     }
   }
   for (Run& run : runs) {
     for (auto& [key, row] : run.rows) {
-      if (row.by_large_control && !lacking.contains(key)) row.speed = row.by_large_control;
+      if (row.speed && !drifts.at(key).empty())
+        row.speed = by_steadiest_control(row, drifts.at(key));
     }
   }
 }

@@ -34,8 +34,8 @@ struct RowKey {
 Words title_of(const RowKey& key);
 
 struct Row {
-  std::optional<statistics::Speed> speed;  // Absent unless it was verified and is trusted.
-  std::optional<statistics::Speed> by_large_control;
+  std::optional<statistics::Speed> speed;           // Absent unless it was verified and is trusted.
+  std::vector<statistics::Speed> by_large_control;  // As far as it has them, the oldest kind first.
   bool verified = false;
   bool failed = false;
   Words reason;
@@ -72,7 +72,7 @@ struct Run {
 
 Run run_of(const Record& record, std::string file);
 
-// A row is judged by its large control if every run that timed it has one, as older records do not.
+// Of the large controls that every run has beside a row, takes the one that the row follows best.
 void choose_controls(std::vector<Run>& runs);
 
 // Why a row that works elsewhere fails in `run`; nothing if it was merely not measured. A row whose

@@ -82,12 +82,13 @@ Words calm_summary(const JudgedRows& judged, const Compared& compared) {
     const std::size_t count = judged.count(verdict);
     return count > 0 ? say("compare-verdict.rows", {{"count", count}, {"state", state}}) : Words();
   };
-  const Words rows = list_of(
-      Joint::all,
-      Lines{part(Change::faster, say("compare-verdict.faster")),
-            part(Change::same,
-                 say("compare-verdict.same", {{"percent", with_digits(compared.threshold * 100)}})),
-            part(Change::inconclusive, say("compare-verdict.inconclusive"))});
+  Words same = say("compare-verdict.same", {{"percent", with_digits(compared.threshold * 100)}});
+  if (std::ranges::any_of(judged.rows, &JudgedRow::is_same_but_for_load))
+    same = say("compare-verdict.but-for-load", {{"same", same}});
+  const Words rows =
+      list_of(Joint::all,
+              Lines{part(Change::faster, say("compare-verdict.faster")), part(Change::same, same),
+                    part(Change::inconclusive, say("compare-verdict.inconclusive"))});
   return compared.mode == CompareMode::outliers ? say("compare-verdict.no-record", {{"rows", rows}})
                                                 : say("compare-verdict.no-row", {{"rows", rows}});
 }

@@ -12,6 +12,7 @@ struct JudgedRow {
   int baseline = 0;       // The record whose aspects it is set against.
   RowKey key;
   Words reason;
+  bool is_same_but_for_load = false;
 };
 
 // An UncomparedRow in no language yet.

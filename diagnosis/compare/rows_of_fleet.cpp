@@ -103,9 +103,11 @@ JudgedRows judge_fleet(const std::vector<Run>& runs, const std::vector<Pairing>&
   const double own_level = level_of(own);
   const double common_level = level_of(common);
   auto next = common.begin();
-  for (const auto& [key, column] : fleet) {
+  for (auto& [key, column] : fleet) {
     const auto together = statistics::judge((next++)->contrast, threshold, common_level);
-    for (const Candidate& candidate : column.candidates) {
+    for (Candidate& candidate : column.candidates) {
+      // What the machines show together is no passing load.
+      if (together.moved != Moved::neither) candidate.contrast.clock.reset();
       JudgedRow& row = result.rows.emplace_back(judged_row(candidate, threshold, own_level));
       if (column.candidates.size() >= fewest_machines) settle_by_fleet(row, together, threshold);
     }

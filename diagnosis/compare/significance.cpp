@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/base/statistics.h"
 #include "core/facts/control_work.h"
@@ -69,8 +70,6 @@ struct Times {
   std::vector<double> ratios;  // Of a round to its control.
 };
 
-using Control = std::optional<double> Round::*;
-
 Times times_of(const Measurement& measured, Control timed = &Round::control_seconds) {
   Times times;
   for (const double seconds : measured.samples) {
@@ -95,6 +94,25 @@ Reading median_reading(double centre, const std::vector<double>& rounds, double 
           count - 1.0, luck};
 }
 
+// Without the highest and the lowest fifth. Where rounds fall into two clusters, a median would
+// jump from one to the other.
+double trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::ptrdiff_t cut = (std::ssize(values) + 2) / 5;
+  return std::accumulate(values.begin() + cut, values.end() - cut, 0.0) /
+         static_cast<double>(std::ssize(values) - 2 * cut);
+}
+
+// A running median drops what lasts only a round or two, and keeps the moods.
+double drift_variance_of(const std::vector<double>& rounds) {
+  const std::ptrdiff_t window = std::min<std::ptrdiff_t>(5, std::ssize(rounds));
+  const double centre = trimmed_mean(rounds);
+  double sum = 0;
+  for (auto first = rounds.begin(); rounds.end() - first >= window; ++first)
+    sum += squared(median({first, first + window}) - centre);
+  return sum / static_cast<double>(std::ssize(rounds) - window + 1);
+}
+
 // Empty where too few rounds have a control.
 std::optional<Reading> ratio_of(const Measurement& measured, const Times& times, const Luck& luck) {
   if (times.ratios.size() < fewest_rounds) return std::nullopt;
@@ -102,7 +120,7 @@ std::optional<Reading> ratio_of(const Measurement& measured, const Times& times,
                              ? std::log(*measured.seconds)
                              : median(times.rounds);
   const double work = std::log(measured.rate.value_or(1)) + seconds;
-  return median_reading(work - median(times.ratios), times.ratios, luck.ratio,
+  return median_reading(work - trimmed_mean(times.ratios), times.ratios, luck.ratio,
                         measured.device == Device::cpu ? shared_paired_variance : shared_variance);
 }
 
@@ -156,13 +174,15 @@ Speed cpu_speed(const Measurement& measured, double rate, const Times& times) {
   return speed;
 }
 
+// Long lists give an even sample of their pairs, which keeps the cost linear. Neighbours alone
+// would hide a slow drift.
 std::vector<double> distances_among(std::span<const double> values) {
-  constexpr std::size_t most_neighbours = 16;  // Keeps the cost linear.
+  constexpr std::size_t most_partners = 16;
+  const std::size_t stride = 1 + values.size() / (most_partners + 1);
   std::vector<double> distances;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    for (std::size_t j = i - std::min(i, most_neighbours); j < i; ++j) {
+    for (std::size_t j = i + stride; j < values.size(); j += stride)
       distances.push_back(std::abs(values[i] - values[j]));
-    }
   }
   return distances;
 }
@@ -220,6 +240,19 @@ Group::Measure measure_of(const std::vector<const Reading*>& readings) {
           median_over(readings, [](const Reading& one) { return squared(one.luck); }),
           median_over(readings, [](const Reading& one) { return squared(one.lag); }),
           freedom * static_cast<double>(readings.size())};
+}
+
+Load load_of(std::span<const Speed* const> runs) {
+  std::vector<double> clocks;
+  std::vector<double> swings;
+  std::vector<double> rivals;
+  for (const Speed* run : runs) {
+    if (!run->load.clock) return {};
+    clocks.push_back(*run->load.clock);
+    swings.push_back(run->load.swing);
+    rivals.push_back(run->load.rival);
+  }
+  return {median(std::move(clocks)), median(std::move(swings)), median(std::move(rivals))};
 }
 
 double scatter_of_peers(const std::vector<const Reading*>& readings) {
@@ -441,12 +474,16 @@ Speed speed_of(const Measurement& measured) {
   return cpu_speed(measured, rate, times);
 }
 
-std::optional<Speed> speed_by_large_control(const Measurement& measured) {
-  const Times times = times_of(measured, &Round::large_control_seconds);
+std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control) {
+  const Times times = times_of(measured, control);
   if (measured.device != Device::cpu || times.ratios.size() < fewest_rounds) return std::nullopt;
   Speed speed = cpu_speed(measured, std::log(measured.rate.value_or(1)), times);
   const double pace = pace_of(measured, *speed.ratio, cpu_control::large_gflop);
   speed.likeness = pace >= close_pace ? most_likeness : pace;
+  const Times clocks = times_of(measured, &Round::clock_control_seconds);
+  if (clocks.controls.size() >= fewest_rounds) speed.load.clock = -median(clocks.controls);
+  speed.load.swing = lead_of_fastest(times);
+  speed.drift_variance = drift_variance_of(times.ratios) + squared(cpu_luck.ratio);
   return speed;
 }
 
@@ -468,6 +505,7 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
+  group.load = load_of(runs);
   return group;
 }
 
@@ -504,8 +542,12 @@ Contrast contrast(const Group& before, const Group& after, const Scatter& scatte
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
+  const double doubt = std::hypot((1 - likeness) * control, after.load.rival - before.load.rival);
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
-                               scatter.ratio, scatter.freedom, (1 - likeness) * control);
+                               scatter.ratio, scatter.freedom, doubt);
+  const Load& faster = result.rate.size < 0 ? before.load : after.load;
+  if (before.load.clock && after.load.clock && std::abs(result.rate.size) <= faster.swing)
+    result.clock = *after.load.clock - *before.load.clock;
   return result;
 }
 
@@ -562,8 +604,10 @@ Change verdict_on(const Contrast& contrast, double threshold, double level) {
     return direction(*ratio);
   if (is_shown(rate, threshold, each)) return direction(rate);
   if (is_within(rate, threshold)) return Change::same;
-  const bool same = ratio && !reaches(rate, threshold) && is_within(*ratio, threshold);
-  return same ? Change::same : Change::inconclusive;
+  if (!ratio || !is_within(*ratio, threshold)) return Change::inconclusive;
+  const bool load_alone =
+      contrast.clock && !reaches({.size = ratio->size + *contrast.clock}, threshold);
+  return load_alone || !reaches(rate, threshold) ? Change::same : Change::inconclusive;
 }
 
 Judgement judge(const Contrast& contrast, double threshold, double level) {
@@ -574,6 +618,7 @@ Judgement judge(const Contrast& contrast, double threshold, double level) {
   const double each = is_same ? sameness_level : share_of_level(contrast, level);
   result.range = range_of(rate, each, is_same);
   if (ratio) result.ratio_range = range_of(*ratio, each, is_same);
+  result.by_ratio = is_same && reaches(rate, threshold);
   if (is_same || result.verdict == Change::inconclusive) return result;
   const double way = result.verdict == Change::slower ? -1 : 1;
   const bool rate_moved = way * rate.size > 0 && reaches(rate, threshold);

@@ -27,16 +27,26 @@ struct Reading {
   double lag = 0;      // How far disturbance may have held it back. It never speeds one up.
 };
 
+// What the large controls tell of other programs' load on a CPU row.
+struct Load {
+  std::optional<double> clock;  // The cores' own speed, which that load hardly touches.
+  double swing = 0;             // From the row's fastest sample to its median one.
+  // The gap between the two controls, times the chance that the row follows the other one.
+  double rival = 0;
+};
+
 struct Speed {
   Reading rate;
   std::optional<Reading> ratio;  // Over the control kernel's rate.
   double likeness = 0;           // From 0 to 1: how far what slows the control slows this row too.
+  Load load;
+  double drift_variance = 0;  // Of the ratio, through the machine's moods during the run.
 };
 
 // `measured` has a positive rate. A GPU row counts by its median, a CPU row by its fastest sample.
 Speed speed_of(const Measurement& measured);
-// The same against the large control, where the row has one.
-std::optional<Speed> speed_by_large_control(const Measurement& measured);
+// The same against one of the large controls, where the row has that.
+std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control);
 // A few rounds can agree by chance, so quiet rows borrow from the noise of similar rows.
 void pool_noise(std::span<Speed* const> similar);
 
@@ -54,6 +64,7 @@ struct Group {
   Measure rate;
   std::optional<Measure> ratio;
   double likeness = 0;
+  Load load;
 };
 
 Group group_of(std::span<const Speed* const> runs);
@@ -81,6 +92,9 @@ struct Contrast {
   std::optional<Shift> ratio;
   bool follows_control = false;  // So closely that the ratio alone can show a change.
   int tries = 1;                 // How many contrasts this one was picked from.
+  // The change of the cores' clock. It is given only where the slower run reached the usual rate of
+  // the faster one, so that passing load can explain what else lies between their rates.
+  std::optional<double> clock;
 
   // That noise alone gives one as large.
   double chance() const;

@@ -102,9 +102,8 @@ class WorkerObserver final : public MeasureObserver {
     reporter_.send({BenchStage::measuring, index, task, row});
   }
   void allow(double seconds) override { reporter_.allow(seconds); }
-  std::optional<double> time_control(ControlSize size) override {
-    const double seconds = control_ ? control_->seconds(size) : 0;
-    return seconds > 0 ? std::optional(seconds) : std::nullopt;
+  Round time_controls(bool for_large_row) override {
+    return control_ ? control_->time(for_large_row) : Round{};
   }
   std::optional<Conditions> take_conditions() override {
     if (contention_) return contention_->take();

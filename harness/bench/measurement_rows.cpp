@@ -133,7 +133,8 @@ void drop_repeated_skips(std::vector<Measurement>& rows) {
 void add_speedups(std::vector<Measurement>& rows) {
   for (Measurement& row : rows) {
     if (row.device != Device::gpu || !row.rate) continue;
-    if (const Measurement* cpu = fastest_cpu_row(rows, row)) row.speedup = *row.rate / *cpu->rate;
+    const Measurement* cpu = fastest_cpu_row(rows, row);
+    if (cpu != nullptr && !busy_share({cpu})) row.speedup = *row.rate / *cpu->rate;
   }
 }
 

@@ -45,6 +45,7 @@ class Runner {
         if (!is_interrupted() && round < job.job.rounds) visit(job, round);
       }
       last_round_seconds = clock_.seconds() - started;
+      add_spare_rounds(round + 1);
     }
   }
 
@@ -73,6 +74,20 @@ class Runner {
   }
 
  private:
+  void add_spare_rounds(int done) {
+    const auto fitting = static_cast<int>(done * plan_.spare_seconds / clock_.seconds());
+    rounds_ = 1;
+    for (std::size_t index = 0; index < jobs_.size(); ++index) {
+      JobRun& job = jobs_[index];
+      const auto is_large = [](const Measurement& row) {
+        return !row.rounds.empty() && row.rounds.front().large_control_seconds;
+      };
+      if (std::ranges::any_of(job.rows, is_large))
+        job.job.rounds = std::max(plan_.jobs[index].rounds, fitting);
+      rounds_ = std::max(rounds_, job.job.rounds);
+    }
+  }
+
   const RoofRun* roof_of(const Measurement& row) const {
     for (const RoofRun& roof : roofs_) {
       if (roof.request.row.device == row.device &&

@@ -43,7 +43,7 @@ def long_bench(rows):
         times = [float(f"{row['seconds'] * noise.uniform(1, 1.02):.6g}") for _ in range(85)]
         row["samples"] = times[:75]
         row["rounds"] = [
-            {"seconds": a, "control_seconds": b, "large_control_seconds": None}
+            {**dict.fromkeys(row["rounds"][0]), "seconds": a, "control_seconds": b}
             for a, b in zip(times[75:80], times[80:])
         ]
         row["label"] = f"ResNet-50 layer {index // len(real)}"

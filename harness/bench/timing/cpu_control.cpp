@@ -4,11 +4,7 @@
 #include <system_error>
 #include <utility>
 
-#include "core/base/statistics.h"
-#include "core/facts/control_work.h"
-#include "kernels/backends/cpu/builtin/thread_team.h"
-#include "kernels/backends/cpu/cpu_backends.h"
-#include "kernels/workloads/gemm/matrices.h"
+#include "harness/bench/timing/sampling.h"
 #include "platform/hardware/cpu.h"
 #include "platform/hardware/other_programs.h"
 #include "platform/hardware/pinning.h"
@@ -16,41 +12,21 @@
 namespace gpuvet {
 namespace {
 
-constexpr GemmShape small_shape{cpu_control::rows, cpu_control::columns, cpu_control::depth};
-constexpr GemmShape large_shape{cpu_control::large_rows, cpu_control::large_side,
-                                cpu_control::large_side};
-
-// It has run once, so that its memory is mapped.
-std::unique_ptr<Operation> control_kernel(const GemmShape& shape) {
-  const auto engine = open_builtin_cpu({});
-  auto prepared = engine ? engine->prepare(gemm_task(shape, Dtype::f32)) : engine.error();
-  if (!prepared || !prepared->operation || !prepared->operation->load(Inputs::random, 0) ||
-      !prepared->operation->run(1)) {
-    return nullptr;
-  }
-  return std::move(prepared->operation);
+void keep_slower(Round& slowest, const Round& times) {
+  for (const NamedControl& control : sampled_controls)
+    slowest.*control.seconds = std::max(slowest.*control.seconds, times.*control.seconds);
 }
 
 }  // namespace
-
-double ControlKernels::seconds(ControlSize size) {
-  if (size == ControlSize::large) {
-    if (!large_) large_ = control_kernel(large_shape);
-    return large_ ? large_->run(1).value_or(0) : 0;
-  }
-  if (!small_) small_ = control_kernel(small_shape);
-  if (!small_) return 0;
-  // The median pass, since the first finds a cold cache and any may be interrupted.
-  std::vector<double> passes(5);
-  for (double& pass : passes) pass = small_->run(cpu_control::repeats).value_or(0);
-  return median(std::move(passes));
-}
 
 CpuControl::CpuControl(int library_threads) {
   const std::vector<int> cores = allowed_cores();
   if (cores.size() < 2 || library_threads < std::ssize(cores)) return;
   try {
-    for (const int core : cores) threads_.emplace_back([this, core] { serve(core); });
+    for (const int core : cores) {
+      threads_.emplace_back([this, core] { serve(core); });
+      cores_.push_back(core);
+    }
   } catch (const std::system_error&) {
     return;  // The cores that have a thread stand for the others.
   }
@@ -65,35 +41,41 @@ CpuControl::~CpuControl() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-double CpuControl::seconds(ControlSize size) {
+Round CpuControl::time(bool for_large_row) {
   {
     const std::scoped_lock lock(mutex_);
     ++turn_;
-    size_ = size;
+    for_large_row_ = for_large_row;
     callers_core_ = current_core();
-    slowest_ = 0;
+    joined_ = 0;
+    slowest_ = {};
+    team_.members = 1 + std::ssize(cores_) - std::ranges::count(cores_, callers_core_);
+    team_.arrivals = 0;
   }
   wake_.notify_all();
-  const double own = own_.seconds(size);
+  const Round own = own_.time(for_large_row, team_, 0);
   // Sleeping here would let the system move one of the library's threads to this core.
   wait_for(answers_, turn_ * std::ssize(threads_));
   const std::scoped_lock lock(mutex_);
-  return std::max(own, slowest_);
+  keep_slower(slowest_, own);
+  return slowest_;
 }
 
 void CpuControl::serve(int core) {
-  const bool is_pinned = pin_to_core(core);
+  // A thread that cannot be pinned goes to an idle core by itself.
+  static_cast<void>(pin_to_core(core));
   ControlKernels kernels;
   std::unique_lock lock(mutex_);
   for (std::int64_t done = 0;; ++done) {
     wake_.wait(lock, [&] { return turn_ != done; });
     if (turn_ < 0) return;
-    if (is_pinned && core != callers_core_) {
-      const ControlSize size = size_;
+    if (core != callers_core_) {
+      const bool for_large_row = for_large_row_;
+      const std::int64_t member = ++joined_;
       lock.unlock();
-      const double seconds = kernels.seconds(size);
+      const Round times = kernels.time(for_large_row, team_, member);
       lock.lock();
-      slowest_ = std::max(slowest_, seconds);
+      keep_slower(slowest_, times);
     }
     ++answers_;
   }

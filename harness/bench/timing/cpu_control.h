@@ -2,28 +2,15 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
 #include <vector>
 
-#include "harness/bench/timing/measure.h"
+#include "harness/bench/timing/control_kernels.h"
 #include "kernels/common/host_clock.h"
-#include "kernels/engine.h"
 
 namespace gpuvet {
-
-// One core's two control kernels, each made when it is first timed.
-class ControlKernels {
- public:
-  // Zero if the kernel cannot run.
-  double seconds(ControlSize size);
-
- private:
-  std::unique_ptr<Operation> small_;
-  std::unique_ptr<Operation> large_;
-};
 
 // A built-in SGEMM that runs in turn with a library, so that both meet the same clock and
 // the same neighbours. A library on every core goes at the pace of the slowest, so the control
@@ -35,20 +22,23 @@ class CpuControl {
   CpuControl& operator=(const CpuControl&) = delete;
   ~CpuControl();
 
-  // On the slowest core. Zero if the kernel cannot run.
-  double seconds(ControlSize size);
+  // Each control on the core that was slowest at it.
+  Round time(bool for_large_row);
 
  private:
   void serve(int core);
 
   ControlKernels own_;
+  ControlTeam team_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::int64_t turn_ = 0;  // Negative tells the threads to end.
-  ControlSize size_ = ControlSize::small;
+  bool for_large_row_ = false;
   int callers_core_ = 0;
-  double slowest_ = 0;
+  std::int64_t joined_ = 0;
+  Round slowest_;
   std::atomic<std::int64_t> answers_ = 0;
+  std::vector<int> cores_;  // Those that have a thread.
   std::vector<std::thread> threads_;
 };
 

@@ -47,15 +47,29 @@ bool is_steady(const std::vector<Sample>& samples) {
          noise_of_median(seconds_of(samples)) < steady_noise;
 }
 
-// Each sample is set against the controls on either side of it, whose luck it shares.
+// Each sample is set against the controls on either side of it, whose luck it shares. It meets
+// them one by one, so that an interrupted control spoils no more ratios than an interrupted sample.
 std::optional<double> control_beside(double seconds, const std::vector<Sample>& samples,
-                                     double Sample::* control) {
+                                     Control control) {
   std::vector<double> ratios;
+  std::optional<double> before;
   for (const Sample& sample : samples) {
-    if (sample.*control > 0) ratios.push_back(sample.seconds / sample.*control);
+    for (const auto& beside : {before, sample.*control}) {
+      if (beside) ratios.push_back(sample.seconds / *beside);
+    }
+    before = sample.*control;
   }
   if (ratios.empty()) return std::nullopt;
   return with_six_digits(seconds / median(std::move(ratios)));
+}
+
+std::optional<double> median_of(const std::vector<Sample>& samples, Control control) {
+  std::vector<double> times;
+  for (const Sample& sample : samples) {
+    if (const auto& seconds = sample.*control) times.push_back(*seconds);
+  }
+  if (times.empty()) return std::nullopt;
+  return with_six_digits(median(std::move(times)));
 }
 
 class Measurer {
@@ -105,6 +119,8 @@ class Measurer {
     if (Status status = first ? check_exact_inputs() : Done{}; !status) return status;
     if (Status status = operation_.load(Inputs::random, first_seed + request_.round); !status)
       return status;
+    // The controls set themselves up outside the measuring time.
+    static_cast<void>(observer_.time_controls(has_large_controls()));
     if (Status status = warm_up(); !status) return status;
     if (Status status = request_.burns ? burn() : time_round(); !status) return status;
     if (!first) return Done{};
@@ -156,34 +172,23 @@ class Measurer {
     return Done{};
   }
 
-  bool is_large() const {
+  bool has_large_controls() const {
     const double gflop = 1e-9 * suite_of(task_.workload).work_of(task_).flops;
-    return gflop / std::max(backend_.threads, 1) >= cpu_control::large_gflop / 2;
-  }
-
-  // The times of the controls alone; zero for one that does not run here.
-  Sample time_controls() {
-    Sample times{.control_seconds = observer_.time_control(ControlSize::small).value_or(0)};
-    if (request_.has_rounds && is_large())
-      times.large_control_seconds = observer_.time_control(ControlSize::large).value_or(0);
-    return times;
+    return request_.has_rounds &&
+           gflop / std::max(backend_.threads, 1) >= cpu_control::large_gflop / 2;
   }
 
   Result<Batch> run_batch(int operations) {
-    const Sample before = last_controls_ ? *last_controls_ : time_controls();
-    // The large control has emptied the caches, and let the library's threads fall asleep.
-    if (before.large_control_seconds > 0 && operation_.seconds() < cache_matters_seconds) {
+    // The large controls have emptied the caches, and let the library's threads fall asleep.
+    if (follows_large_controls_ && operation_.seconds() < cache_matters_seconds) {
       if (const auto ran = operation_.run(1); !ran) return ran.error();
     }
     const auto seconds = operation_.run(operations);
     if (!seconds) return seconds.error();
-    const Sample after = last_controls_.emplace(time_controls());
-    const auto mean = [](double first, double second) {
-      return first > 0 && second > 0 ? (first + second) / 2 : 0;
-    };
-    return Batch{{with_six_digits(*seconds), mean(before.control_seconds, after.control_seconds),
-                  mean(before.large_control_seconds, after.large_control_seconds)},
-                 operations * operation_.seconds()};
+    Sample sample = observer_.time_controls(has_large_controls());
+    follows_large_controls_ = sample.large_control_seconds.has_value();
+    sample.seconds = with_six_digits(*seconds);
+    return Batch{sample, operations * operation_.seconds()};
   }
 
   Result<std::vector<Sample>> sample(double batch_seconds, int most,
@@ -204,12 +209,12 @@ class Measurer {
     if (Status status = check(); !status) return status;
     append(row_.samples, seconds_of(samples));
     append(accepted_, samples);
-    last_controls_.reset();
-    const double seconds = median(row_.samples);
-    row_.rounds = {{.seconds = seconds,
-                    .control_seconds = control_beside(seconds, accepted_, &Sample::control_seconds),
-                    .large_control_seconds =
-                        control_beside(seconds, accepted_, &Sample::large_control_seconds)}};
+    Round round{.seconds = median(row_.samples)};
+    for (const NamedControl& control : sampled_controls)
+      round.*control.seconds = control_beside(round.seconds, accepted_, control.seconds);
+    // The clock does not share a sample's luck.
+    round.clock_control_seconds = median_of(accepted_, &Sample::clock_control_seconds);
+    row_.rounds = {round};
     settle_rate(row_, task_);
     return Done{};
   }
@@ -253,7 +258,7 @@ class Measurer {
   PacedOperation operation_;
   Task task_;
   Measurement row_;
-  std::optional<Sample> last_controls_;
+  bool follows_large_controls_ = false;
   std::vector<Sample> accepted_;
   Conditions latest_;
 };

@@ -8,8 +8,6 @@
 
 namespace gpuvet {
 
-enum class ControlSize { small, large };
-
 class MeasureObserver {
  public:
   virtual ~MeasureObserver() = default;
@@ -17,8 +15,8 @@ class MeasureObserver {
   virtual void update(const Measurement& row, const Task& task) = 0;
   // A step begins, which is healthy even if it takes this long.
   virtual void allow(double seconds) = 0;
-  // The seconds of a fixed control kernel, where the device has one that runs here.
-  virtual std::optional<double> time_control(ControlSize /*size*/) { return std::nullopt; }
+  // The times of the controls alone, where the device has some that run here.
+  virtual Round time_controls(bool /*for_large_row*/) { return {}; }
   // The device's conditions since the call before.
   virtual std::optional<Conditions> take_conditions() { return std::nullopt; }
 };

@@ -17,9 +17,11 @@ struct Collector final : benchmark::BenchmarkReporter {
   bool ReportContext(const Context& /*context*/) override { return true; }
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
-      if (run.run_type == Run::RT_Iteration && run.counters.at("seconds") > 0)
-        samples.push_back({run.counters.at("seconds"), run.counters.at("control"),
-                           run.counters.at("large control")});
+      if (run.run_type != Run::RT_Iteration || run.counters.at("seconds") <= 0) continue;
+      Sample& sample = samples.emplace_back(Sample{.seconds = run.counters.at("seconds")});
+      for (const auto& [name, seconds] : sampled_controls) {
+        if (run.counters.at(name) > 0) sample.*seconds = run.counters.at(name);
+      }
     }
   }
 };
@@ -35,8 +37,8 @@ class Repetition {
       const Batch batch = next(static_cast<int>(state.max_iterations));
       state.SetIterationTime(batch.wall_seconds);
       state.counters["seconds"] = batch.sample.seconds;
-      state.counters["control"] = batch.sample.control_seconds;
-      state.counters["large control"] = batch.sample.large_control_seconds;
+      for (const auto& [name, seconds] : sampled_controls)
+        state.counters[name] = (batch.sample.*seconds).value_or(0);
     }
   }
 

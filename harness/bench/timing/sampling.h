@@ -1,17 +1,26 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <vector>
 
 #include "core/base/result.h"
+#include "core/facts/measurement.h"
 
 namespace gpuvet {
 
-struct Sample {
-  double seconds = 0;          // Of one operation, by the backend's clock.
-  double control_seconds = 0;  // Zero without a control.
-  double large_control_seconds = 0;
+// A round of one batch: one operation's time by the backend's clock, and the controls after it.
+using Sample = Round;
+
+struct NamedControl {
+  const char* name;
+  Control seconds;
 };
+inline constexpr std::array<NamedControl, 4> sampled_controls{
+    {{"control", &Sample::control_seconds},
+     {"large control", &Sample::large_control_seconds},
+     {"team control", &Sample::team_control_seconds},
+     {"clock control", &Sample::clock_control_seconds}}};
 
 struct Batch {
   Sample sample;

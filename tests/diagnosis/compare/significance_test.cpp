@@ -4,6 +4,7 @@
 
 #include <array>
 #include <limits>
+#include <numeric>
 
 #include "core/base/statistics.h"
 #include "tests/diagnosis/compare/compare_samples.h"
@@ -54,6 +55,12 @@ TEST(Statistics, OneWildRoundInFiveMovesNeitherCentreNorSpread) {
   EXPECT_EQ(median({4, 1, 2, 3}), 2.5);
   EXPECT_EQ(robust_spread(std::array{1.0, 2.0, 3.0, 4.0, 1e3}),
             robust_spread(std::array{1.0, 2.0, 3.0, 4.0, 1e9}));
+}
+
+TEST(Statistics, TheSpreadOfManyRoundsShowsTheirDrift) {
+  std::vector<double> rounds(100);
+  std::iota(rounds.begin(), rounds.end(), 0);
+  EXPECT_NEAR(robust_spread(rounds), 31, 4);
 }
 
 TEST(Statistics, TheLevelFallsWithTheRowsAndRisesWithTheFindings) {

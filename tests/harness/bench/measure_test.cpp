@@ -57,8 +57,8 @@ struct Rigged final : MeasureObserver {
     chosen = task;
   }
   void allow(double /*seconds*/) override {}
-  std::optional<double> time_control(ControlSize size) override {
-    return size == ControlSize::small ? 0.25 : 4;
+  Round time_controls(bool for_large_row) override {
+    return for_large_row ? Round{0, 0.25, 4, 5, 0.125} : Round{0, 0.25};
   }
 
   Measurement measure(const BenchRequest& request = {.keeps_size = true,
@@ -89,7 +89,7 @@ TEST(Measure, RateComesFromTheBackendsOwnClock) {
   EXPECT_EQ(row.rounds.at(0).control_seconds, 0.25);
 }
 
-TEST(Measure, OnlyALargeRowOfSeveralRoundsGetsTheLargeControl) {
+TEST(Measure, OnlyALargeRowOfSeveralRoundsGetsTheLargeControls) {
   const auto round_of = [](bool has_rounds, const GemmShape& shape) {
     const BenchRequest request{.round = 1, .seconds = 1e-9, .has_rounds = has_rounds};
     Rigged backend;
@@ -98,6 +98,8 @@ TEST(Measure, OnlyALargeRowOfSeveralRoundsGetsTheLargeControl) {
   };
   const Round large = round_of(true, {700, 700, 700});
   EXPECT_EQ(large.large_control_seconds, 4);
+  EXPECT_EQ(large.team_control_seconds, 5);
+  EXPECT_EQ(large.clock_control_seconds, 0.125);
   EXPECT_EQ(large.control_seconds, 0.25);
   EXPECT_FALSE(round_of(false, {700, 700, 700}).large_control_seconds);
   EXPECT_FALSE(round_of(true, {600, 600, 600}).large_control_seconds);
@@ -253,6 +255,15 @@ TEST(Rows, ACpuRowOfTheSameShapeComesBeforeAFasterOne) {
                                 {.rate = 500, .shape = "8x8x8", .device = Device::gpu}};
   add_speedups(rows);
   EXPECT_EQ(rows[2].speedup, 50);
+}
+
+TEST(Rows, ABusyCpuIsNoBaseline) {
+  for (const double others_busy : {0.1, 0.6}) {
+    std::vector<Measurement> rows{{.rate = 10}, {.rate = 500, .device = Device::gpu}};
+    rows[0].conditions = {.others_busy = others_busy};
+    add_speedups(rows);
+    EXPECT_EQ(rows[1].speedup.has_value(), others_busy < 0.25);
+  }
 }
 
 TEST(Rows, AGpuIsSetBesideTheFastestCpuRowOfTheSameWork) {

@@ -1,0 +1,133 @@
+// How a large CPU row is judged on a machine that it shares.
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "core/base/statistics.h"
+#include "core/facts/control_work.h"
+#include "diagnosis/compare/compare.h"
+
+namespace gpuvet::compare::load_test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Each figure is a factor on a time.
+struct Mood {
+  double load = 1;      // On the row and its controls.
+  double distance = 1;  // Between the cores, which only the team control feels.
+  double clock = 1;
+};
+
+struct Library {
+  double time = 1;
+  bool shares_panels = true;
+};
+
+// Twenty rounds in each mood.
+Record record_of(const std::vector<Mood>& moods, const Library& library = {}) {
+  Measurement row{.backend = "openblas", .verified = true, .outcome = Outcome::passed};
+  row.threads = 1;
+  for (const Mood& mood : moods) {
+    const double large = 0.005 * mood.load * mood.clock;
+    const double team = large * mood.distance;
+    for (int round = 0; round < 20; ++round) {
+      const double noise = 1 + 0.005 * std::sin(round);
+      row.samples.push_back((library.shares_panels ? team : large) * library.time * noise);
+      row.rounds.push_back({row.samples.back(), large / 100, large, team, 1e-5 * mood.clock});
+    }
+  }
+  row.seconds = median(row.samples);
+  row.rate = cpu_control::large_gflop / *row.seconds;
+  Record record{.command = "bench"};
+  record.measurements = {row};
+  return record;
+}
+
+Record compared(const Record& before, const Record& after) {
+  Record result;
+  compare_runs({run_of(before, "a"), run_of(after, "b")}, 0.05, result);
+  return result;
+}
+
+Change verdict_between(const Record& before, const Record& after) {
+  return compared(before, after).comparisons.at(0).verdict;
+}
+
+Record calm_then_loaded() { return record_of({{}, {.load = 1.3}, {.load = 1.3}}); }
+
+TEST(Load, ThatBothRunsMetIsTakenOutAndNamed) {
+  const Record result = compared(calm_then_loaded(), record_of({{.load = 1.2}, {.load = 1.3}}));
+  const Comparison& row = result.comparisons.at(0);
+  EXPECT_EQ(row.verdict, Change::same);
+  EXPECT_NEAR(row.change, 0, 0.01);
+  EXPECT_NEAR(*row.after / *row.before, 1 / 1.2, 0.01);
+  EXPECT_THAT(result.verdict.summary, HasSubstr("the same within 5% but for passing load"));
+  EXPECT_THAT(compared(calm_then_loaded(), calm_then_loaded()).verdict.summary,
+              Not(HasSubstr("load")));
+}
+
+TEST(Load, DoesNotExplainALowerClock) {
+  for (const double clock : {1.06, 1.2}) {
+    const Record slower = record_of({{.clock = clock}, {.load = 1.3, .clock = clock}});
+    EXPECT_NE(verdict_between(calm_then_loaded(), slower), Change::same) << clock;
+    EXPECT_NE(verdict_between(slower, calm_then_loaded()), Change::same) << clock;
+  }
+}
+
+TEST(Load, ThatOnlyOneRunMetIsNotPassing) {
+  EXPECT_NE(verdict_between(record_of({{}}), record_of({{.load = 1.2}})), Change::same);
+}
+
+TEST(Load, DoesNotHideASlowerLibrary) {
+  const Record slower = record_of({{}, {.load = 1.3}}, {.time = 1.11});
+  EXPECT_EQ(verdict_between(calm_then_loaded(), slower), Change::slower);
+}
+
+TEST(Load, IsNotTakenOutOfARecordWithoutTheClock) {
+  Record older = calm_then_loaded();
+  for (Round& round : older.measurements[0].rounds)
+    round.team_control_seconds = round.clock_control_seconds = std::nullopt;
+  EXPECT_EQ(verdict_between(older, record_of({{.load = 1.2}})), Change::inconclusive);
+  EXPECT_EQ(verdict_between(older, record_of({{}}, {.time = 1.11})), Change::slower);
+}
+
+TEST(Load, ThatAWholeFleetShowsIsNotPassing) {
+  const auto verdict_at = [](double load) {
+    constexpr int machines = 20;
+    std::vector<compare::Run> runs;
+    for (int index = 0; index < 2 * machines; ++index) {
+      Record record = index < machines ? calm_then_loaded() : record_of({{load}, {1.3}});
+      record.machine = Machine{.id = std::to_string(index % machines)};
+      runs.push_back(run_of(record, std::to_string(index)));
+    }
+    Record result;
+    compare_sides(std::move(runs), machines, 0.05, result);
+    return result.compared->verdict;
+  };
+  EXPECT_EQ(verdict_at(1), Change::same);
+  EXPECT_EQ(verdict_at(1.27), Change::slower);
+}
+
+TEST(Controls, ARowIsSetAgainstTheOneThatItFollows) {
+  const Mood far{.distance = 1.15};
+  for (const bool shares_panels : {true, false}) {
+    const Record before = record_of({{}, {}, {}, far}, {1, shares_panels});
+    const auto after = [&](double time) {
+      return record_of({{}, far, far, far}, {time, shares_panels});
+    };
+    EXPECT_NEAR(*compared(before, after(1)).comparisons.at(0).ratio_change, 0, 0.01);
+    EXPECT_EQ(verdict_between(before, after(1)), Change::same);
+    EXPECT_EQ(verdict_between(before, after(1.11)), Change::slower);
+  }
+}
+
+TEST(Controls, ThatDisagreeRaiseNoAlarmWhereNothingTellsThemApart) {
+  EXPECT_EQ(verdict_between(record_of({{}}), record_of({{.distance = 1.15}})),
+            Change::inconclusive);
+}
+
+}  // namespace
+}  // namespace gpuvet::compare::load_test
