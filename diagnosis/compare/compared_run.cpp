@@ -80,8 +80,15 @@ void pool_similar_rows(Run& run) {
   for (const auto& [kind, speeds] : similar) statistics::pool_noise(speeds);
 }
 
-statistics::Speed by_steadiest_control(const Row& row, const std::vector<double>& drifts) {
-  if (drifts.size() == 1) return row.by_large_control.front();
+// Without the team control, nothing shows what the distance between the cores did to a row. The
+// more its samples swing, the more that can be.
+statistics::Speed by_lone_control(const Row& row, const RowKey& key) {
+  statistics::Speed speed = row.by_large_control.front();
+  if (key.threads > 1) speed.ratio->luck = std::hypot(speed.ratio->luck, speed.load.swing / 2);
+  return speed;
+}
+
+statistics::Speed by_steadier_control(const Row& row, const std::vector<double>& drifts) {
   const std::size_t best = drifts[1] < drifts[0] ? 1 : 0;
   statistics::Speed speed = row.by_large_control[best];
   const double gap = row.by_large_control[1 - best].ratio->centre - speed.ratio->centre;
@@ -152,8 +159,9 @@ void choose_controls(std::vector<Run>& runs) {
   }
   for (Run& run : runs) {
     for (auto& [key, row] : run.rows) {
-      if (row.speed && !drifts.at(key).empty())
-        row.speed = by_steadiest_control(row, drifts.at(key));
+      if (!row.speed || drifts.at(key).empty()) continue;
+      const std::vector<double>& sums = drifts.at(key);
+      row.speed = sums.size() == 1 ? by_lone_control(row, key) : by_steadier_control(row, sums);
     }
   }
 }

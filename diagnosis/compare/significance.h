@@ -5,50 +5,15 @@
 #include <vector>
 
 #include "core/record/comparison.h"
+#include "diagnosis/compare/run_speed.h"
 
-// Tells a change of speed from noise; docs/compare.md has the method. Speeds are natural
-// logarithms, so a difference is a factor and a spread is a share.
+// Tells a change of speed from noise; docs/compare.md has the method.
 namespace gpuvet::statistics {
 
-// A standard deviation that one wild value in five does not move.
-double robust_spread(std::span<const double> values);
 // The chance that Student's t lies further from zero than `t`, on either side.
 double t_tail(double t, int freedom);
 // Benjamini and Hochberg's level: the tests whose chance is at most this count as findings.
 double corrected_level(std::vector<double> chances);
-
-// One run's figure for one row, and how far another run's might lie from it.
-struct Reading {
-  double centre = 0;
-  double spread = 0;   // Of the centre, as its rounds show it.
-  int rounds = 0;      // Zero where the noise between runs is unknown.
-  double freedom = 0;  // Of `spread`.
-  double luck = 0;     // What all rounds of a run share, and so cannot show.
-  double lag = 0;      // How far disturbance may have held it back. It never speeds one up.
-};
-
-// What the large controls tell of other programs' load on a CPU row.
-struct Load {
-  std::optional<double> clock;  // The cores' own speed, which that load hardly touches.
-  double swing = 0;             // From the row's fastest sample to its median one.
-  // The gap between the two controls, times the chance that the row follows the other one.
-  double rival = 0;
-};
-
-struct Speed {
-  Reading rate;
-  std::optional<Reading> ratio;  // Over the control kernel's rate.
-  double likeness = 0;           // From 0 to 1: how far what slows the control slows this row too.
-  Load load;
-  double drift_variance = 0;  // Of the ratio, through the machine's moods during the run.
-};
-
-// `measured` has a positive rate. A GPU row counts by its median, a CPU row by its fastest sample.
-Speed speed_of(const Measurement& measured);
-// The same against one of the large controls, where the row has that.
-std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control);
-// A few rounds can agree by chance, so quiet rows borrow from the noise of similar rows.
-void pool_noise(std::span<Speed* const> similar);
 
 // The speed of one row in one or more runs.
 struct Group {

@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 import sim
@@ -97,6 +98,19 @@ def test_markdown_names_the_options_of_its_bench():
     options = ["gemm", "--backend", "builtin", "--size", "8x4x2", "--seconds", "0.01"]
     markdown = gpuvet("bench", *options, "--rounds", 3, "--format", "md").stdout
     assert f"\ngpuvet bench {' '.join(options)} --rounds 3\n" in markdown
+
+
+def test_only_a_large_cpu_row_gets_the_time_that_is_left():
+    def rounds_of(size):
+        run = gpuvet_json("bench", "gemm", "--backend", "builtin", "--threads", 1, "--size", size)
+        return run.record["measurements"][0]["rounds"]
+
+    assert len(rounds_of(64)) == 11
+    started = time.monotonic()
+    rounds = rounds_of(700)
+    # A slow machine only takes longer.
+    assert time.monotonic() - started > 13
+    assert all(one["team_control_seconds"] > 0 < one["clock_control_seconds"] for one in rounds)
 
 
 def test_rounds_are_as_many_as_asked_on_both_devices():

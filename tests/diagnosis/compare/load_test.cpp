@@ -29,7 +29,7 @@ struct Library {
 // Twenty rounds in each mood.
 Record record_of(const std::vector<Mood>& moods, const Library& library = {}) {
   Measurement row{.backend = "openblas", .verified = true, .outcome = Outcome::passed};
-  row.threads = 1;
+  row.threads = 2;
   for (const Mood& mood : moods) {
     const double large = 0.005 * mood.load * mood.clock;
     const double team = large * mood.distance;
@@ -40,7 +40,7 @@ Record record_of(const std::vector<Mood>& moods, const Library& library = {}) {
     }
   }
   row.seconds = median(row.samples);
-  row.rate = cpu_control::large_gflop / *row.seconds;
+  row.rate = 2 * cpu_control::large_gflop / *row.seconds;
   Record record{.command = "bench"};
   record.measurements = {row};
   return record;
@@ -54,6 +54,13 @@ Record compared(const Record& before, const Record& after) {
 
 Change verdict_between(const Record& before, const Record& after) {
   return compared(before, after).comparisons.at(0).verdict;
+}
+
+// As earlier releases saved it.
+Record without_team(Record record) {
+  for (Round& round : record.measurements[0].rounds)
+    round.team_control_seconds = round.clock_control_seconds = std::nullopt;
+  return record;
 }
 
 Record calm_then_loaded() { return record_of({{}, {.load = 1.3}, {.load = 1.3}}); }
@@ -87,11 +94,8 @@ TEST(Load, DoesNotHideASlowerLibrary) {
 }
 
 TEST(Load, IsNotTakenOutOfARecordWithoutTheClock) {
-  Record older = calm_then_loaded();
-  for (Round& round : older.measurements[0].rounds)
-    round.team_control_seconds = round.clock_control_seconds = std::nullopt;
+  const Record older = without_team(calm_then_loaded());
   EXPECT_EQ(verdict_between(older, record_of({{.load = 1.2}})), Change::inconclusive);
-  EXPECT_EQ(verdict_between(older, record_of({{}}, {.time = 1.11})), Change::slower);
 }
 
 TEST(Load, ThatAWholeFleetShowsIsNotPassing) {
@@ -122,6 +126,14 @@ TEST(Controls, ARowIsSetAgainstTheOneThatItFollows) {
     EXPECT_EQ(verdict_between(before, after(1)), Change::same);
     EXPECT_EQ(verdict_between(before, after(1.11)), Change::slower);
   }
+}
+
+TEST(Controls, TheLargeOneAloneDecidesOnlyOnAQuietMachine) {
+  const Record quiet = without_team(record_of({{}}));
+  EXPECT_EQ(verdict_between(quiet, record_of({{}})), Change::same);
+  EXPECT_EQ(verdict_between(quiet, record_of({{}}, {.time = 1.11})), Change::slower);
+  EXPECT_EQ(verdict_between(without_team(calm_then_loaded()), record_of({{.distance = 1.15}})),
+            Change::inconclusive);
 }
 
 TEST(Controls, ThatDisagreeRaiseNoAlarmWhereNothingTellsThemApart) {

@@ -1,0 +1,231 @@
+#include "diagnosis/compare/run_speed.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/base/statistics.h"
+#include "core/facts/control_work.h"
+
+namespace gpuvet::statistics {
+namespace {
+
+constexpr int fewest_rounds = 3;
+// Luck that rounds share grows with the luck that they show: this share of its variance.
+constexpr double shared_variance = 0.1;
+// Less where each sample was set against its own control.
+constexpr double shared_paired_variance = 0.03;
+// A row follows the control only so far; the rest of the control's own shift is doubt.
+constexpr double gpu_likeness = 0.8;
+constexpr double most_likeness = 0.95;
+// A large control shares a row's traffic too, so any library with the same vectors is like it.
+constexpr double close_pace = 0.67;
+
+struct Luck {
+  double rate;
+  double ratio;
+  double without_rounds;
+};
+constexpr Luck gpu_luck{0.01, 0.005, 0.04};
+constexpr Luck cpu_luck{0.07, 0.0125, 0.15};
+
+// What each sign of disturbance on a CPU adds to the doubt, as a share of its size.
+constexpr double lone_best_round = 0.6;
+constexpr double lone_best_sample = 0.2;
+constexpr double slowed_control = 0.2;
+constexpr double moody_control = 0.8;
+constexpr double busy_neighbours = 1;
+constexpr double wild_rounds = 0.3;  // Of the square, so that only a busy machine's count.
+
+// Beyond this, such a sign says that the run was held back, and not that it was lucky.
+constexpr double most_unrest = 0.2;
+
+bool is_time(double seconds) { return std::isfinite(seconds) && seconds > 0; }
+
+// The logarithms of a row's times, the shortest first.
+struct Times {
+  std::vector<double> samples;
+  std::vector<double> rounds;
+  std::vector<double> controls;
+  std::vector<double> ratios;  // Of a round to its control.
+};
+
+Times times_of(const Measurement& measured, Control timed = &Round::control_seconds) {
+  Times times;
+  for (const double seconds : measured.samples) {
+    if (is_time(seconds)) times.samples.push_back(std::log(seconds));
+  }
+  for (const Round& round : measured.rounds) {
+    if (!is_time(round.seconds)) continue;
+    times.rounds.push_back(std::log(round.seconds));
+    const auto& control = round.*timed;
+    if (!control || !is_time(*control)) continue;
+    times.controls.push_back(std::log(*control));
+    times.ratios.push_back(times.rounds.back() - times.controls.back());
+  }
+  for (auto* list : {&times.samples, &times.rounds, &times.controls}) std::ranges::sort(*list);
+  return times;
+}
+
+Reading median_reading(double centre, const std::vector<double>& rounds, double luck,
+                       double shared = shared_variance) {
+  const auto count = static_cast<int>(rounds.size());
+  return {centre, robust_spread(rounds) * std::sqrt(median_penalty / count + shared), count,
+          count - 1.0, luck};
+}
+
+// Without the highest and the lowest fifth. Where rounds fall into two clusters, a median would
+// jump from one to the other.
+double trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::ptrdiff_t cut = (std::ssize(values) + 2) / 5;
+  return std::accumulate(values.begin() + cut, values.end() - cut, 0.0) /
+         static_cast<double>(std::ssize(values) - 2 * cut);
+}
+
+// A running median drops what lasts only a round or two, and keeps the moods.
+double drift_variance_of(const std::vector<double>& rounds) {
+  const std::ptrdiff_t window = std::min<std::ptrdiff_t>(5, std::ssize(rounds));
+  const double centre = trimmed_mean(rounds);
+  double sum = 0;
+  for (auto first = rounds.begin(); rounds.end() - first >= window; ++first)
+    sum += squared(median({first, first + window}) - centre);
+  return sum / static_cast<double>(std::ssize(rounds) - window + 1);
+}
+
+// Empty where too few rounds have a control.
+std::optional<Reading> ratio_of(const Measurement& measured, const Times& times, const Luck& luck) {
+  if (times.ratios.size() < fewest_rounds) return std::nullopt;
+  const double seconds = measured.seconds && is_time(*measured.seconds)
+                             ? std::log(*measured.seconds)
+                             : median(times.rounds);
+  const double work = std::log(measured.rate.value_or(1)) + seconds;
+  return median_reading(work - trimmed_mean(times.ratios), times.ratios, luck.ratio,
+                        measured.device == Device::cpu ? shared_paired_variance : shared_variance);
+}
+
+// A GPU is fastest before it meets its power limit, so its best sample would hide that limit.
+Speed gpu_speed(const Measurement& measured, double rate, const Times& times) {
+  return {median_reading(rate, times.rounds, gpu_luck.rate), ratio_of(measured, times, gpu_luck),
+          gpu_likeness};
+}
+
+// A row that computes as fast as the control, thread for thread, is bound by the same units.
+double pace_of(const Measurement& measured, const Reading& ratio, double control_gflop) {
+  if (measured.unit != "GFLOP/s") return 0;
+  return std::exp(ratio.centre) / std::max(measured.threads.value_or(1), 1) / control_gflop;
+}
+
+// How much faster than the median one the fastest sample is.
+double lead_of_fastest(const Times& times) {
+  const auto& all = times.samples.empty() ? times.rounds : times.samples;
+  return all.empty() ? 0 : median(all) - all.front();
+}
+
+// Whatever else runs can only slow a CPU, so its fastest sample varies far less than its median.
+Speed cpu_speed(const Measurement& measured, double rate, const Times& times) {
+  constexpr double tick_noise = 0.03;
+  const double others_busy = std::clamp(
+      measured.conditions.value_or(Conditions{}).others_busy.value_or(0) - tick_noise, 0.0, 1.0);
+  constexpr double gap_freedom = 3;
+  const auto& rounds = times.rounds;
+  const double lead = lead_of_fastest(times);
+  const double best = median(rounds) - lead;
+  const double gap = std::min(rounds[1] - rounds[0], most_unrest / lone_best_round);
+  const double wildness = wild_rounds * squared(rounds.back() - best);
+  const double unrest = std::min(wildness, most_unrest);
+  const bool has_control = times.controls.size() >= fewest_rounds;
+  const double control_lag = has_control ? median(times.controls) - times.controls[0] : 0;
+  // A machine whose control changes from round to round may stay in one mood for a whole run.
+  const double moods = has_control ? times.controls.back() - times.controls[0] : 0;
+  Speed speed{
+      {.centre = rate + lead,
+       .spread = lone_best_round * gap,
+       .rounds = static_cast<int>(rounds.size()),
+       .freedom = gap_freedom,
+       .luck = std::hypot(cpu_luck.rate, unrest, moody_control * moods),
+       .lag = std::hypot(lone_best_sample * (rounds[1] - best), slowed_control * control_lag,
+                         busy_neighbours * others_busy + wildness - unrest)}};
+  speed.ratio = ratio_of(measured, times, cpu_luck);
+  if (!speed.ratio) return speed;
+  // Other programs on this machine take a library's cores, and spare the brief control.
+  speed.ratio->lag = busy_neighbours * others_busy;
+  speed.likeness = std::min(pace_of(measured, *speed.ratio, cpu_control::gflop), most_likeness);
+  return speed;
+}
+
+void pool_readings(const std::vector<Reading*>& readings) {
+  if (readings.size() < 2) return;
+  std::vector<double> spreads;
+  spreads.reserve(readings.size());
+  for (const Reading* reading : readings) spreads.push_back(reading->spread);
+  const double usual = median(std::move(spreads));
+  const double weight = std::min(prior_freedom, static_cast<double>(readings.size()) - 1);
+  for (Reading* reading : readings) {
+    const double blend = (weight * squared(usual) + reading->freedom * squared(reading->spread)) /
+                         (weight + reading->freedom);
+    reading->spread = std::max(reading->spread, std::sqrt(blend));
+    reading->freedom += weight;
+  }
+}
+
+}  // namespace
+
+// Long lists give an even sample of their pairs, which keeps the cost linear. Neighbours alone
+// would hide a slow drift.
+std::vector<double> distances_among(std::span<const double> values) {
+  constexpr std::size_t most_partners = 16;
+  const std::size_t stride = 1 + values.size() / (most_partners + 1);
+  std::vector<double> distances;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t j = i + stride; j < values.size(); j += stride)
+      distances.push_back(std::abs(values[i] - values[j]));
+  }
+  return distances;
+}
+
+// Shamos's estimator: the median distance between two values.
+double robust_spread(std::span<const double> values) {
+  constexpr double distance_to_deviation = 1.048;
+  return distance_to_deviation * median(distances_among(values));
+}
+
+Speed speed_of(const Measurement& measured) {
+  const bool on_gpu = measured.device == Device::gpu;
+  const double rate = std::log(measured.rate.value_or(1));
+  const Times times = times_of(measured);
+  if (times.rounds.size() < fewest_rounds) {
+    // Samples of one process cannot show the noise between runs, but it is no less than theirs.
+    const double lead = lead_of_fastest(times);
+    if (on_gpu) return {{.centre = rate, .luck = std::hypot(gpu_luck.without_rounds, lead / 2)}};
+    return {{.centre = rate + lead, .luck = cpu_luck.without_rounds, .lag = lead / 2}};
+  }
+  if (on_gpu) return gpu_speed(measured, rate, times);
+  return cpu_speed(measured, rate, times);
+}
+
+std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control) {
+  const Times times = times_of(measured, control);
+  if (measured.device != Device::cpu || times.ratios.size() < fewest_rounds) return std::nullopt;
+  Speed speed = cpu_speed(measured, std::log(measured.rate.value_or(1)), times);
+  const double pace = pace_of(measured, *speed.ratio, cpu_control::large_gflop);
+  speed.likeness = pace >= close_pace ? most_likeness : pace;
+  const Times clocks = times_of(measured, &Round::clock_control_seconds);
+  if (clocks.controls.size() >= fewest_rounds) speed.load.clock = -median(clocks.controls);
+  speed.load.swing = lead_of_fastest(times);
+  speed.drift_variance = drift_variance_of(times.ratios) + squared(cpu_luck.ratio);
+  return speed;
+}
+
+void pool_noise(std::span<Speed* const> similar) {
+  std::vector<Reading*> rates;
+  std::vector<Reading*> ratios;
+  for (Speed* speed : similar) {
+    if (speed->rate.rounds > 0) rates.push_back(&speed->rate);
+    if (speed->ratio) ratios.push_back(&*speed->ratio);
+  }
+  pool_readings(rates);
+  pool_readings(ratios);
+}
+
+}  // namespace gpuvet::statistics

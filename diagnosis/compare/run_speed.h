@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/facts/measurement.h"
+
+// One run's speed in one row, and the doubt about it. Speeds are natural logarithms, so a
+// difference is a factor and a spread is a share.
+namespace gpuvet::statistics {
+
+// An assumption weighs as much as this many observations.
+inline constexpr double prior_freedom = 4;
+// The variance of a median over that of a mean.
+inline constexpr double median_penalty = 1.4;
+
+inline double squared(double value) { return value * value; }
+std::vector<double> distances_among(std::span<const double> values);
+// A standard deviation that one wild value in five does not move.
+double robust_spread(std::span<const double> values);
+
+// One run's figure for one row, and how far another run's might lie from it.
+struct Reading {
+  double centre = 0;
+  double spread = 0;   // Of the centre, as its rounds show it.
+  int rounds = 0;      // Zero where the noise between runs is unknown.
+  double freedom = 0;  // Of `spread`.
+  double luck = 0;     // What all rounds of a run share, and so cannot show.
+  double lag = 0;      // How far disturbance may have held it back. It never speeds one up.
+};
+
+// What the large controls tell of other programs' load on a CPU row.
+struct Load {
+  std::optional<double> clock;  // The cores' own speed, which that load hardly touches.
+  double swing = 0;             // From the row's fastest sample to its median one.
+  // The gap between the two controls, times the chance that the row follows the other one.
+  double rival = 0;
+};
+
+struct Speed {
+  Reading rate;
+  std::optional<Reading> ratio;  // Over the control kernel's rate.
+  double likeness = 0;           // From 0 to 1: how far what slows the control slows this row too.
+  Load load;
+  double drift_variance = 0;  // Of the ratio, through the machine's moods during the run.
+};
+
+// `measured` has a positive rate. A GPU row counts by its median, a CPU row by its fastest sample.
+Speed speed_of(const Measurement& measured);
+// The same against one of the large controls, where the row has that.
+std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control);
+// A few rounds can agree by chance, so quiet rows borrow from the noise of similar rows.
+void pool_noise(std::span<Speed* const> similar);
+
+}  // namespace gpuvet::statistics
