@@ -30,6 +30,7 @@ struct Round {
                 clock_control_seconds)
 };
 
+// One of the controls of a round.
 using Control = std::optional<double> Round::*;
 
 // A result beside the rate, such as "p99 latency" in "us".

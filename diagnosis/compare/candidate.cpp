@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "catalog/change_words.h"
+
 namespace gpuvet::compare {
 namespace {
 
@@ -83,12 +85,15 @@ JudgedRow judged_row(const Candidate& candidate, double threshold, double level)
     row.change = *row.ratio_change;
     row.range = judgement.ratio_range.value_or(judgement.range);
   }
-  Words doubt;
+  Words reason;
   if (row.verdict == Change::inconclusive)
-    doubt = doubt_about(row, candidate.has_rounds, threshold);
+    reason = doubt_about(row, candidate.has_rounds, threshold);
   const bool but_for_load = row.verdict == Change::same && judgement.by_ratio;
-  if (but_for_load) doubt = say("compared-row.passing-load");
-  return {std::move(row), candidate.baseline, *candidate.key, std::move(doubt), but_for_load};
+  if (but_for_load) {
+    reason = say("compared-row.passing-load",
+                 {{"change", signed_percent(std::expm1(contrast.rate.size))}});
+  }
+  return {std::move(row), candidate.baseline, *candidate.key, std::move(reason), but_for_load};
 }
 
 JudgedRow failed_row(const RowKey& key, int record, int baseline, double before, Words why) {

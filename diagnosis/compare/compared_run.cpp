@@ -84,7 +84,7 @@ void pool_similar_rows(Run& run) {
 // more its samples swing, the more that can be.
 statistics::Speed by_lone_control(const Row& row, const RowKey& key) {
   statistics::Speed speed = row.by_large_control.front();
-  if (key.threads > 1) speed.ratio->luck = std::hypot(speed.ratio->luck, speed.load.swing / 2);
+  if (key.threads > 1) speed.ratio->luck = std::hypot(speed.ratio->luck, speed.swing / 2);
   return speed;
 }
 
@@ -93,7 +93,7 @@ statistics::Speed by_steadier_control(const Row& row, const std::vector<double>&
   statistics::Speed speed = row.by_large_control[best];
   const double gap = row.by_large_control[1 - best].ratio->centre - speed.ratio->centre;
   const double odds = std::pow(drifts[best] / drifts[1 - best], 2);
-  speed.load.rival = gap * odds / (1 + odds);
+  speed.rival = gap * odds / (1 + odds);
   return speed;
 }
 

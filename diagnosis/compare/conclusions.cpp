@@ -78,17 +78,19 @@ Claim dip_in(const Slowdown& dip, const std::string& file) {
 
 Words calm_summary(const JudgedRows& judged, const Compared& compared) {
   if (judged.rows.empty()) return say("compare-verdict.nothing");
-  const auto part = [&](Change verdict, const Words& state) {
-    const std::size_t count = judged.count(verdict);
+  const auto part = [&](std::size_t count, const Words& state) {
     return count > 0 ? say("compare-verdict.rows", {{"count", count}, {"state", state}}) : Words();
   };
-  Words same = say("compare-verdict.same", {{"percent", with_digits(compared.threshold * 100)}});
-  if (std::ranges::any_of(judged.rows, &JudgedRow::is_same_but_for_load))
-    same = say("compare-verdict.but-for-load", {{"same", same}});
+  const Words same =
+      say("compare-verdict.same", {{"percent", with_digits(compared.threshold * 100)}});
+  const auto loaded = static_cast<std::size_t>(
+      std::ranges::count_if(judged.rows, &JudgedRow::is_same_but_for_load));
   const Words rows =
       list_of(Joint::all,
-              Lines{part(Change::faster, say("compare-verdict.faster")), part(Change::same, same),
-                    part(Change::inconclusive, say("compare-verdict.inconclusive"))});
+              Lines{part(judged.count(Change::faster), say("compare-verdict.faster")),
+                    part(judged.count(Change::same) - loaded, same),
+                    part(loaded, say("compare-verdict.but-for-load", {{"same", same}})),
+                    part(judged.count(Change::inconclusive), say("compare-verdict.inconclusive"))});
   return compared.mode == CompareMode::outliers ? say("compare-verdict.no-record", {{"rows", rows}})
                                                 : say("compare-verdict.no-row", {{"rows", rows}});
 }

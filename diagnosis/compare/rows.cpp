@@ -176,7 +176,10 @@ JudgedRows judge_series(const std::vector<Run>& runs, double threshold) {
     readings += column.runs.size();
     add_dips(key, column, threshold, dips);
     if (latest == last && column.runs.size() > 1) {
-      steps.push_back(step_in(key, column, threshold));
+      Candidate& step = steps.emplace_back(step_in(key, column, threshold));
+      // A change that more records share is no passing load.
+      if (runs.size() == 2 && is_one_machine(runs[0], runs[1]) && runs[0].cpu == runs[1].cpu)
+        step.contrast.clock = statistics::clock_beside_load(*column.speeds[0], *column.speeds[1]);
     } else if (latest == last) {
       result.uncompared.push_back(lacking_in(key, runs[last - 1]));
     } else if (auto why = failure_of(runs[last], key, is_one_machine(runs[latest], runs[last]))) {

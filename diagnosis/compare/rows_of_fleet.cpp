@@ -103,11 +103,9 @@ JudgedRows judge_fleet(const std::vector<Run>& runs, const std::vector<Pairing>&
   const double own_level = level_of(own);
   const double common_level = level_of(common);
   auto next = common.begin();
-  for (auto& [key, column] : fleet) {
+  for (const auto& [key, column] : fleet) {
     const auto together = statistics::judge((next++)->contrast, threshold, common_level);
-    for (Candidate& candidate : column.candidates) {
-      // What the machines show together is no passing load.
-      if (together.moved != Moved::neither) candidate.contrast.clock.reset();
+    for (const Candidate& candidate : column.candidates) {
       JudgedRow& row = result.rows.emplace_back(judged_row(candidate, threshold, own_level));
       if (column.candidates.size() >= fewest_machines) settle_by_fleet(row, together, threshold);
     }

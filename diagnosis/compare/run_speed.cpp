@@ -211,8 +211,8 @@ std::optional<Speed> speed_by_large_control(const Measurement& measured, Control
   const double pace = pace_of(measured, *speed.ratio, cpu_control::large_gflop);
   speed.likeness = pace >= close_pace ? most_likeness : pace;
   const Times clocks = times_of(measured, &Round::clock_control_seconds);
-  if (clocks.controls.size() >= fewest_rounds) speed.load.clock = -median(clocks.controls);
-  speed.load.swing = lead_of_fastest(times);
+  if (clocks.controls.size() >= fewest_rounds) speed.clock = -median(clocks.controls);
+  speed.swing = lead_of_fastest(times);
   speed.drift_variance = drift_variance_of(times.ratios) + squared(cpu_luck.ratio);
   return speed;
 }

@@ -30,20 +30,17 @@ struct Reading {
   double lag = 0;      // How far disturbance may have held it back. It never speeds one up.
 };
 
-// What the large controls tell of other programs' load on a CPU row.
-struct Load {
-  std::optional<double> clock;  // The cores' own speed, which that load hardly touches.
-  double swing = 0;             // From the row's fastest sample to its median one.
-  // The gap between the two controls, times the chance that the row follows the other one.
-  double rival = 0;
-};
-
 struct Speed {
   Reading rate;
   std::optional<Reading> ratio;  // Over the control kernel's rate.
   double likeness = 0;           // From 0 to 1: how far what slows the control slows this row too.
-  Load load;
-  double drift_variance = 0;  // Of the ratio, through the machine's moods during the run.
+
+  // The rest is known only against a large control.
+  std::optional<double> clock;  // The cores' own speed, which other programs hardly touch.
+  double swing = 0;             // From the row's fastest sample to its median one.
+  double drift_variance = 0;    // Of the ratio, through the machine's moods during the run.
+  // The gap between the two controls, times the chance that the row follows the other one.
+  double rival = 0;
 };
 
 // `measured` has a positive rate. A GPU row counts by its median, a CPU row by its fastest sample.

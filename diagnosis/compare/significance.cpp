@@ -64,19 +64,6 @@ Group::Measure measure_of(const std::vector<const Reading*>& readings) {
           freedom * static_cast<double>(readings.size())};
 }
 
-Load load_of(std::span<const Speed* const> runs) {
-  std::vector<double> clocks;
-  std::vector<double> swings;
-  std::vector<double> rivals;
-  for (const Speed* run : runs) {
-    if (!run->load.clock) return {};
-    clocks.push_back(*run->load.clock);
-    swings.push_back(run->load.swing);
-    rivals.push_back(run->load.rival);
-  }
-  return {median(std::move(clocks)), median(std::move(swings)), median(std::move(rivals))};
-}
-
 double scatter_of_peers(const std::vector<const Reading*>& readings) {
   const double middle = median_over(readings, centre_of);
   std::vector<double> deviations;
@@ -283,7 +270,10 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
-  group.load = load_of(runs);
+  std::vector<double> rivals;
+  rivals.reserve(runs.size());
+  for (const Speed* run : runs) rivals.push_back(run->rival);
+  group.rival = median(std::move(rivals));
   return group;
 }
 
@@ -320,13 +310,17 @@ Contrast contrast(const Group& before, const Group& after, const Scatter& scatte
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const double doubt = std::hypot((1 - likeness) * control, after.load.rival - before.load.rival);
+  const double doubt = std::hypot((1 - likeness) * control, after.rival - before.rival);
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
-  const Load& faster = result.rate.size < 0 ? before.load : after.load;
-  if (before.load.clock && after.load.clock && std::abs(result.rate.size) <= faster.swing)
-    result.clock = *after.load.clock - *before.load.clock;
   return result;
+}
+
+std::optional<double> clock_beside_load(const Speed& before, const Speed& after) {
+  const double change = after.rate.centre - before.rate.centre;
+  const Speed& faster = change < 0 ? before : after;
+  if (!before.clock || !after.clock || std::abs(change) > faster.swing) return std::nullopt;
+  return *after.clock - *before.clock;
 }
 
 FleetContrasts contrasts_in_fleet(std::span<const Paired> machines) {

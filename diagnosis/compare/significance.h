@@ -29,7 +29,7 @@ struct Group {
   Measure rate;
   std::optional<Measure> ratio;
   double likeness = 0;
-  Load load;
+  double rival = 0;
 };
 
 Group group_of(std::span<const Speed* const> runs);
@@ -57,8 +57,7 @@ struct Contrast {
   std::optional<Shift> ratio;
   bool follows_control = false;  // So closely that the ratio alone can show a change.
   int tries = 1;                 // How many contrasts this one was picked from.
-  // The change of the cores' clock. It is given only where the slower run reached the usual rate of
-  // the faster one, so that passing load can explain what else lies between their rates.
+  // From clock_beside_load. With it, the rest of a change of rate counts as passing load.
   std::optional<double> clock;
 
   // That noise alone gives one as large.
@@ -66,6 +65,9 @@ struct Contrast {
 };
 
 Contrast contrast(const Group& before, const Group& after, const Scatter& scatter = {});
+
+// The change of the cores' clock, where the slower run reached the usual rate of the faster one.
+std::optional<double> clock_beside_load(const Speed& before, const Speed& after);
 
 // One row of one machine, before and after a change.
 struct Paired {
@@ -95,7 +97,7 @@ Step latest_step(std::span<const Speed* const> series, double threshold);
 struct Judgement {
   Change verdict = Change::inconclusive;
   Moved moved = Moved::neither;
-  bool by_ratio = false;  // The rate is too noisy, or hides it, so the ratio gives the size too.
+  bool by_ratio = false;  // Noise or load moved the rate, so the ratio gives the size too.
   ChangeRange range;
   std::optional<ChangeRange> ratio_range;
 };

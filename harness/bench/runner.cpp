@@ -82,8 +82,8 @@ class Runner {
       const auto is_large = [](const Measurement& row) {
         return !row.rounds.empty() && row.rounds.front().large_control_seconds;
       };
-      if (std::ranges::any_of(job.rows, is_large))
-        job.job.rounds = std::max(plan_.jobs[index].rounds, fitting);
+      const bool gains = !job.open_tasks().empty() && std::ranges::any_of(job.rows, is_large);
+      job.job.rounds = std::max(plan_.jobs[index].rounds, gains ? fitting : 0);
       rounds_ = std::max(rounds_, job.job.rounds);
     }
   }

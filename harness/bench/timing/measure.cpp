@@ -210,8 +210,9 @@ class Measurer {
     append(row_.samples, seconds_of(samples));
     append(accepted_, samples);
     Round round{.seconds = median(row_.samples)};
-    for (const NamedControl& control : sampled_controls)
-      round.*control.seconds = control_beside(round.seconds, accepted_, control.seconds);
+    for (const Control control :
+         {&Round::control_seconds, &Round::large_control_seconds, &Round::team_control_seconds})
+      round.*control = control_beside(round.seconds, accepted_, control);
     // The clock does not share a sample's luck.
     round.clock_control_seconds = median_of(accepted_, &Sample::clock_control_seconds);
     row_.rounds = {round};

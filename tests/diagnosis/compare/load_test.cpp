@@ -98,6 +98,24 @@ TEST(Load, IsNotTakenOutOfARecordWithoutTheClock) {
   EXPECT_EQ(verdict_between(older, record_of({{.load = 1.2}})), Change::inconclusive);
 }
 
+TEST(Load, IsNotTakenOutOfATrendOrBetweenTwoMachines) {
+  const Record loaded = record_of({{.load = 1.15}, {.load = 1.3}});
+  EXPECT_EQ(verdict_between(calm_then_loaded(), loaded), Change::same);
+  std::vector<compare::Run> runs;
+  for (Record record : {calm_then_loaded(), loaded, loaded}) {
+    record.machine = Machine{.id = "one"};
+    record.created = "2025-01-01T00:00:0" + std::to_string(runs.size()) + "Z";
+    runs.push_back(run_of(record, record.created));
+  }
+  Record trend;
+  compare_runs(std::move(runs), 0.05, trend);
+  ASSERT_EQ(trend.compared->mode, CompareMode::trend);
+  EXPECT_NE(trend.comparisons.at(0).verdict, Change::same);
+  Record elsewhere = loaded;
+  elsewhere.machine = Machine{.cpu = {.name = "another"}};
+  EXPECT_NE(verdict_between(calm_then_loaded(), elsewhere), Change::same);
+}
+
 TEST(Load, ThatAWholeFleetShowsIsNotPassing) {
   const auto verdict_at = [](double load) {
     constexpr int machines = 20;
