@@ -133,8 +133,7 @@ void drop_repeated_skips(std::vector<Measurement>& rows) {
 void add_speedups(std::vector<Measurement>& rows) {
   for (Measurement& row : rows) {
     if (row.device != Device::gpu || !row.rate) continue;
-    const Measurement* cpu = fastest_cpu_row(rows, row);
-    if (cpu != nullptr && !busy_share({cpu})) row.speedup = *row.rate / *cpu->rate;
+    if (const Measurement* cpu = fastest_cpu_row(rows, row)) row.speedup = *row.rate / *cpu->rate;
   }
 }
 

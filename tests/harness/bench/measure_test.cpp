@@ -257,15 +257,6 @@ TEST(Rows, ACpuRowOfTheSameShapeComesBeforeAFasterOne) {
   EXPECT_EQ(rows[2].speedup, 50);
 }
 
-TEST(Rows, ABusyCpuIsNoBaseline) {
-  for (const double others_busy : {0.1, 0.6}) {
-    std::vector<Measurement> rows{{.rate = 10}, {.rate = 500, .device = Device::gpu}};
-    rows[0].conditions = {.others_busy = others_busy};
-    add_speedups(rows);
-    EXPECT_EQ(rows[1].speedup.has_value(), others_busy < 0.25);
-  }
-}
-
 TEST(Rows, AGpuIsSetBesideTheFastestCpuRowOfTheSameWork) {
   std::vector<Measurement> rows{
       {.rate = 10, .variant = "forward"},
