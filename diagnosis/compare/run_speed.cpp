@@ -67,6 +67,16 @@ Times times_of(const Measurement& measured, Control timed = &Round::control_seco
   return times;
 }
 
+std::optional<double> clock_of(const Measurement& measured) {
+  std::vector<double> times;
+  for (const Round& round : measured.rounds) {
+    const double seconds = round.clock_control_seconds.value_or(0);
+    if (is_time(round.seconds) && is_time(seconds)) times.push_back(std::log(seconds));
+  }
+  if (times.size() < fewest_rounds) return std::nullopt;
+  return -median(std::move(times));
+}
+
 Reading median_reading(double centre, const std::vector<double>& rounds, double luck,
                        double shared = shared_variance) {
   const auto count = static_cast<int>(rounds.size());
@@ -205,13 +215,13 @@ Speed speed_of(const Measurement& measured) {
 }
 
 std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control) {
+  if (measured.device != Device::cpu) return std::nullopt;
   const Times times = times_of(measured, control);
-  if (measured.device != Device::cpu || times.ratios.size() < fewest_rounds) return std::nullopt;
+  if (times.ratios.size() < fewest_rounds) return std::nullopt;
   Speed speed = cpu_speed(measured, std::log(measured.rate.value_or(1)), times);
   const double pace = pace_of(measured, *speed.ratio, cpu_control::large_gflop);
   speed.likeness = pace >= close_pace ? most_likeness : pace;
-  const Times clocks = times_of(measured, &Round::clock_control_seconds);
-  if (clocks.controls.size() >= fewest_rounds) speed.clock = -median(clocks.controls);
+  speed.clock = clock_of(measured);
   speed.swing = lead_of_fastest(times);
   speed.drift_variance = drift_variance_of(times.ratios) + squared(cpu_luck.ratio);
   return speed;

@@ -45,11 +45,11 @@ std::vector<const Reading*> ratios_of(std::span<const Speed* const> runs) {
   return readings;
 }
 
-template <class Figure>
-double median_over(const std::vector<const Reading*>& readings, Figure figure) {
+template <class Pointers, class Figure>
+double median_over(const Pointers& items, Figure figure) {
   std::vector<double> values;
-  values.reserve(readings.size());
-  for (const Reading* reading : readings) values.push_back(figure(*reading));
+  values.reserve(items.size());
+  for (const auto* item : items) values.push_back(figure(*item));
   return median(std::move(values));
 }
 
@@ -270,10 +270,7 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
-  std::vector<double> rivals;
-  rivals.reserve(runs.size());
-  for (const Speed* run : runs) rivals.push_back(run->rival);
-  group.rival = median(std::move(rivals));
+  group.rival = median_over(runs, [](const Speed& run) { return run.rival; });
   return group;
 }
 
