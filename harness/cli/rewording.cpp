@@ -79,10 +79,8 @@ std::optional<text::Strings> error_summaries(const Record& record, Lang lang) {
     return summaries;
   };
   if (is_worded_in(record, lang)) return summaries_of(record);
-  if (!has_facts(record)) return std::nullopt;
-  const Record again = diagnosed_in(record, lang);
-  if (substance_of(again) != substance_of(record)) return std::nullopt;
-  return summaries_of(again);
+  const auto again = reworded(record, lang);
+  return again ? std::optional(summaries_of(*again)) : std::nullopt;
 }
 
 Result<Record> reworded(const Record& record, Lang lang) {

@@ -53,8 +53,8 @@ std::string cell_of(const Measurement& row) {
 }
 
 // With several GPUs, each has a line of its own, and the first also holds the CPU's cells.
-void add_lines(const MeasuredRows& work, const text::Strings& columns, bool has_speedup,
-               CellTable& section) {
+void add_lines(const std::vector<Measurement>& all, const MeasuredRows& work,
+               const text::Strings& columns, bool has_speedup, CellTable& section) {
   std::vector<int> gpus;
   for (const Measurement* row : work) {
     if (row->device_index) add_once(gpus, *row->device_index);
@@ -69,7 +69,8 @@ void add_lines(const MeasuredRows& work, const text::Strings& columns, bool has_
       if (row->device_index ? *row->device_index != gpus[place] : place > 0) continue;
       line[1 + (std::ranges::find(columns, column_of(*row)) - columns.begin())] = cell_of(*row);
       if (!row->shape.empty()) add_once(shapes, tr_bench_name(row->shape));
-      if (has_rate(*row)) speedup = std::max(speedup, row->speedup.value_or(0));
+      if (has_rate(*row) && has_sound_speedup(all, *row))
+        speedup = std::max(speedup, row->speedup.value_or(0));
     }
     if (has_speedup) line.push_back(speedup > 0 ? figure(speedup) + "x" : "");
     line.push_back(text::join(shapes, " / "));
@@ -77,7 +78,7 @@ void add_lines(const MeasuredRows& work, const text::Strings& columns, bool has_
   }
 }
 
-CellTable section_of(const MeasuredRows& rows) {
+CellTable section_of(const std::vector<Measurement>& all, const MeasuredRows& rows) {
   text::Strings columns;
   for (const Device device : {Device::cpu, Device::gpu}) {
     for (const Measurement* row : rows) {
@@ -103,7 +104,7 @@ CellTable section_of(const MeasuredRows& rows) {
         counts[fmt::format("{} {} {}", kind, column_of(row), row.device_index.value_or(-1))]++);
   };
   for (const MeasuredRows& work : grouped(rows, line_of))
-    add_lines(work, columns, has_speedup, section);
+    add_lines(all, work, columns, has_speedup, section);
   return section;
 }
 
@@ -121,7 +122,7 @@ std::vector<CellTable> bench_table(const std::vector<Measurement>& measurements)
   std::vector<CellTable> sections;
   const auto section_key = [](const Measurement& row) { return name_of(row.workload) + row.unit; };
   for (const MeasuredRows& rows : grouped(rows_where(measurements, was_run), section_key)) {
-    sections.push_back(section_of(rows));
+    sections.push_back(section_of(measurements, rows));
   }
   return sections;
 }

@@ -29,11 +29,11 @@ std::string where(const Measurement& measured) {
   return measured.device_name.empty() ? gpu : gpu + ", " + measured.device_name;
 }
 
-std::string remark(const Measurement& measured) {
+std::string remark(const std::vector<Measurement>& all, const Measurement& measured) {
   text::Strings parts;
   if (const auto share = share_of_peak(measured); !share.empty())
     parts.push_back(tr("speed.of-peak", {{"share", share}}));
-  if (is_positive(measured.speedup)) {
+  if (has_sound_speedup(all, measured)) {
     parts.push_back(tr("speed.times-cpu", {{"times", figure(*measured.speedup)}}));
   }
   parts.push_back(busy_cores_note({&measured}));
@@ -46,7 +46,7 @@ bool has_sound_roof(const Measurement& measured) {
   return measured.share_of_peak.value_or(0) <= 1 && !busy_share({&measured});
 }
 
-ChartRow row_of(const Measurement& measured) {
+ChartRow row_of(const std::vector<Measurement>& all, const Measurement& measured) {
   ChartRow row{.name = backend_of(measured),
                .where = where(measured),
                .device = measured.device,
@@ -59,7 +59,7 @@ ChartRow row_of(const Measurement& measured) {
       row.expected = *measured.expected_rate;
       row.of_expected = percent(row.share / row.expected);
     }
-    row.remark = remark(measured);
+    row.remark = remark(all, measured);
     double best = *measured.rate;
     for (const BurnPoint& point : measured.burn) best = std::max(best, point.rate);
     for (const BurnPoint& point : measured.burn)
@@ -101,6 +101,12 @@ bool has_burn(const Chart& chart) {
 
 bool has_rate(const Measurement& measured) {
   return measured.verified && is_positive(measured.rate);
+}
+
+bool has_sound_speedup(const std::vector<Measurement>& all, const Measurement& measured) {
+  if (!is_positive(measured.speedup)) return false;
+  const Measurement* cpu = fastest_cpu_row(all, measured);
+  return cpu == nullptr || !busy_share({cpu});
 }
 
 Outcome outcome_without_rate(const Measurement& measured) {
@@ -147,7 +153,7 @@ std::vector<Chart> charts(const std::vector<Measurement>& measurements) {
                                                ? title + " " + tr_bench_name(*its_shapes.begin())
                                                : title});
     }
-    ChartRow& row = result[place->second].rows.emplace_back(row_of(measured));
+    ChartRow& row = result[place->second].rows.emplace_back(row_of(measurements, measured));
     if (its_shapes.size() > 1 && !measured.shape.empty())
       row.where += ", " + tr_bench_name(measured.shape);
   }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/text.h"
+#include "reports/formats.h"
 #include "reports/text/printable.h"
 #include "reports/views/timeline_view.h"
 
@@ -71,6 +72,20 @@ TEST(TextSpeed, ShowsNoShareOfARoofThatCannotBeTrusted) {
   for (const bool verbose : {false, true}) {
     EXPECT_THAT(drawn(record, {.verbose = verbose}),
                 testing::AllOf(Not(HasSubstr("879%")), Not(HasSubstr("85%"))));
+  }
+}
+
+TEST(TextSpeed, GivesNoRatioToACpuThatWasBusy) {
+  Record record = two_devices();
+  record.measurements.back().speedup = 15;
+  for (const Format format : {Format::text, Format::md}) {
+    const auto report = [&] {
+      return format == Format::text ? drawn(record, {.verbose = true}) : render(format, record);
+    };
+    record.measurements[1].conditions = Conditions{.others_busy = 0.1};
+    EXPECT_THAT(report(), HasSubstr("15.0x"));
+    record.measurements[1].conditions = Conditions{.others_busy = 0.5};
+    EXPECT_THAT(report(), Not(HasSubstr("15.0x")));
   }
 }
 
