@@ -57,11 +57,13 @@ class Dots {
     const InputBlock a = product.a;
     const InputBlock b = product.b;
     const OutputBlock c = product.c;
-    for (Index left = 0; left < b.columns; left += columns) {
-      const Index count = Base::least(columns, b.columns - left);
+    // Each reads its own stretch of B from end to end, which the hardware fetches ahead best.
+    const Index stretch = (b.columns + columns - 1) / columns;
+    for (Index first = 0; first < stretch; ++first) {
+      const Index count = (b.columns - first + stretch - 1) / stretch;
       const float* of_b[columns];  // At the edge, the last is repeated.
       for (Index at = 0; at < columns; ++at) {
-        of_b[at] = b.start + (left + Base::least(at, count - 1)) * b.stride;
+        of_b[at] = b.start + (first + Base::least(at, count - 1) * stretch) * b.stride;
       }
       float partial[rows][columns][lanes];
       sum_vectors(a, of_b, partial);
@@ -71,7 +73,7 @@ class Dots {
           for (Index term = a.columns / lanes * lanes; term < a.columns; ++term) {
             sum += a.start[row * a.stride + term] * of_b[column][term];
           }
-          *Base::at(c, row, left + column) = sum;
+          *Base::at(c, row, first + column * stretch) = sum;
         }
       }
     }

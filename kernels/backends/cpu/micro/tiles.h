@@ -68,6 +68,8 @@ class Tiles {
   static constexpr Index width = Isa::vectors * lanes;
   static constexpr Index a_lookahead = 64 * height;
   static constexpr Index b_lookahead = 8 * width;
+  // Rows that are whole pages apart share a set of L1, which two strips would overfill.
+  static constexpr Index other_cache_set = 8 * line;
   static constexpr std::make_integer_sequence<Index, height * Isa::vectors> all_tiles{};
 
   // What a tile does for later ones while it multiplies.
@@ -141,8 +143,9 @@ class Tiles {
       // Two rows of the next strip in each run ask for each of its lines once.
       const Index next_row = height + done % line / run_length * 2;
       if (!packed && piece.a_is_far && next_row < 2 * height) {
-        Base::prefetch_to_level_2(piece.a, next_row * piece.a_stride + done);
-        Base::prefetch_to_level_2(piece.a, (next_row + 1) * piece.a_stride + done);
+        const Index term = done ^ other_cache_set;
+        Base::prefetch_to_level_2(piece.a, next_row * piece.a_stride + term);
+        Base::prefetch_to_level_2(piece.a, (next_row + 1) * piece.a_stride + term);
       }
       unrolled<run_length>(add_term);
       a += run_length * height;
