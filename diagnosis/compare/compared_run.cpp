@@ -9,6 +9,7 @@
 #include "catalog/reasons.h"
 #include "core/base/lists.h"
 #include "core/base/text.h"
+#include "core/facts/backend_libraries.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -88,12 +89,18 @@ statistics::Speed by_lone_control(const Row& row, const RowKey& key) {
   return speed;
 }
 
-statistics::Speed by_steadier_control(const Row& row, const std::vector<double>& drifts) {
-  const std::size_t best = drifts[1] < drifts[0] ? 1 : 0;
-  statistics::Speed speed = row.by_large_control[best];
-  const double gap = row.by_large_control[1 - best].ratio->centre - speed.ratio->centre;
-  const double odds = std::pow(drifts[best] / drifts[1 - best], 2);
-  speed.rival = gap * odds / (1 + odds);
+// Runs that each stay in one mood can make the wrong control look steadier. So a library that is
+// known to work as a team keeps the team control, unless the drifts leave no doubt.
+statistics::Speed by_likelier_control(const Row& row, const RowKey& key,
+                                      const std::vector<double>& drifts) {
+  constexpr double least_team_chance = 0.02;
+  const BackendLibrary* library = library_of_backend(key.backend);
+  const bool is_team = library != nullptr && library->shares_panels && key.threads > 1;
+  const double team_chance = 1 / (1 + std::pow(drifts[1] / drifts[0], 2));
+  const bool by_team = team_chance > (is_team ? least_team_chance : 0.5);
+  statistics::Speed speed = row.by_large_control[by_team ? 1 : 0];
+  const double gap = row.by_large_control[by_team ? 0 : 1].ratio->centre - speed.ratio->centre;
+  speed.rival = gap * (by_team ? 1 - team_chance : team_chance);
   return speed;
 }
 
@@ -161,7 +168,8 @@ void choose_controls(std::vector<Run>& runs) {
     for (auto& [key, row] : run.rows) {
       if (!row.speed || drifts.at(key).empty()) continue;
       const std::vector<double>& sums = drifts.at(key);
-      row.speed = sums.size() == 1 ? by_lone_control(row, key) : by_steadier_control(row, sums);
+      row.speed =
+          sums.size() == 1 ? by_lone_control(row, key) : by_likelier_control(row, key, sums);
     }
   }
 }

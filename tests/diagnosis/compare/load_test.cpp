@@ -146,6 +146,14 @@ TEST(Controls, ARowIsSetAgainstTheOneThatItFollows) {
   }
 }
 
+TEST(Controls, ATeamControlThatWaversDoesNotBlameOpenblasForDistantCores) {
+  Record distant = record_of({{.distance = 1.12}, {.distance = 1.12}});
+  std::vector<Round>& rounds = distant.measurements[0].rounds;
+  for (std::size_t i = 0; i < rounds.size(); ++i)
+    *rounds[i].team_control_seconds *= i < rounds.size() / 2 ? 0.97 : 1.03;
+  EXPECT_EQ(verdict_between(record_of({{}, {}}), distant), Change::inconclusive);
+}
+
 TEST(Controls, TheLargeOneAloneDecidesOnlyOnAQuietMachine) {
   const Record quiet = without_team(record_of({{}}));
   EXPECT_EQ(verdict_between(quiet, record_of({{}})), Change::same);
