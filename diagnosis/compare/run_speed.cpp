@@ -164,6 +164,20 @@ Speed cpu_speed(const Measurement& measured, double rate, const Times& times) {
   return speed;
 }
 
+// How far the best round is ahead of the usual one, both in its time and against its control.
+double lead_of_best_round(const Measurement& measured, const Times& times) {
+  const double usual_time = median(times.rounds);
+  const double usual_ratio = trimmed_mean(times.ratios);
+  double lead = 0;
+  for (const Round& round : measured.rounds) {
+    const double control = round.control_seconds.value_or(0);
+    if (!is_time(round.seconds) || !is_time(control)) continue;
+    const double time = std::log(round.seconds);
+    lead = std::max(lead, std::min(usual_time - time, usual_ratio - time + std::log(control)));
+  }
+  return lead;
+}
+
 void pool_readings(const std::vector<Reading*>& readings) {
   if (readings.size() < 2) return;
   std::vector<double> spreads;
@@ -211,7 +225,13 @@ Speed speed_of(const Measurement& measured) {
     return {{.centre = rate + lead, .luck = cpu_luck.without_rounds, .lag = lead / 2}};
   }
   if (on_gpu) return gpu_speed(measured, rate, times);
-  return cpu_speed(measured, rate, times);
+  Speed speed = cpu_speed(measured, rate, times);
+  // The small control does not feel the distance between the cores, which may last most of a run.
+  if (speed.ratio && measured.threads > 1) {
+    speed.ratio->lag =
+        std::hypot(speed.ratio->lag, lone_best_round * lead_of_best_round(measured, times));
+  }
+  return speed;
 }
 
 std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control) {

@@ -162,6 +162,30 @@ TEST(Controls, TheLargeOneAloneDecidesOnlyOnAQuietMachine) {
             Change::inconclusive);
 }
 
+// A row with only the small control, which stays steady.
+Record small_row_of(const std::vector<double>& milliseconds) {
+  Measurement row{.backend = "openblas", .verified = true, .outcome = Outcome::passed};
+  row.threads = 2;
+  for (const double time : milliseconds) {
+    row.samples.push_back(time / 1e3);
+    row.rounds.push_back({time / 1e3, 1.3e-4});
+  }
+  row.seconds = median(row.samples);
+  row.rate = 0.46 / *row.seconds;
+  Record record{.command = "bench"};
+  record.measurements = {row};
+  return record;
+}
+
+TEST(Controls, ASmallRowIsNotSlowerIfOneRoundCameNearItsOldSpeed) {
+  const Record before = small_row_of({8.3, 8.1, 8.2, 8.3, 8.1, 8.2});
+  const Record at_times = small_row_of({12.4, 12.3, 12.5, 12.4, 8.7, 12.5});
+  EXPECT_EQ(verdict_between(before, at_times), Change::inconclusive);
+  EXPECT_EQ(verdict_between(at_times, before), Change::inconclusive);
+  const Record always = small_row_of({12.4, 12.3, 12.5, 12.4, 12.3, 12.5});
+  EXPECT_EQ(verdict_between(before, always), Change::slower);
+}
+
 TEST(Controls, ThatDisagreeRaiseNoAlarmWhereNothingTellsThemApart) {
   EXPECT_EQ(verdict_between(record_of({{}}), record_of({{.distance = 1.15}})),
             Change::inconclusive);
