@@ -69,8 +69,7 @@ void add_lines(const std::vector<Measurement>& all, const MeasuredRows& work,
       if (row->device_index ? *row->device_index != gpus[place] : place > 0) continue;
       line[1 + (std::ranges::find(columns, column_of(*row)) - columns.begin())] = cell_of(*row);
       if (!row->shape.empty()) add_once(shapes, tr_bench_name(row->shape));
-      if (has_rate(*row) && has_sound_speedup(all, *row))
-        speedup = std::max(speedup, row->speedup.value_or(0));
+      speedup = std::max(speedup, speedup_to_show(all, *row));
     }
     if (has_speedup) line.push_back(speedup > 0 ? figure(speedup) + "x" : "");
     line.push_back(text::join(shapes, " / "));

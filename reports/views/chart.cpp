@@ -33,8 +33,8 @@ std::string remark(const std::vector<Measurement>& all, const Measurement& measu
   text::Strings parts;
   if (const auto share = share_of_peak(measured); !share.empty())
     parts.push_back(tr("speed.of-peak", {{"share", share}}));
-  if (has_sound_speedup(all, measured)) {
-    parts.push_back(tr("speed.times-cpu", {{"times", figure(*measured.speedup)}}));
+  if (const double speedup = speedup_to_show(all, measured); speedup > 0) {
+    parts.push_back(tr("speed.times-cpu", {{"times", figure(speedup)}}));
   }
   parts.push_back(busy_cores_note({&measured}));
   if (measured.simulated) parts.push_back(tr("speed.simulated"));
@@ -103,10 +103,10 @@ bool has_rate(const Measurement& measured) {
   return measured.verified && is_positive(measured.rate);
 }
 
-bool has_sound_speedup(const std::vector<Measurement>& all, const Measurement& measured) {
-  if (!is_positive(measured.speedup)) return false;
+double speedup_to_show(const std::vector<Measurement>& all, const Measurement& measured) {
+  if (!has_rate(measured) || !is_positive(measured.speedup)) return 0;
   const Measurement* cpu = fastest_cpu_row(all, measured);
-  return cpu == nullptr || !busy_share({cpu});
+  return cpu != nullptr && busy_share({cpu}) ? 0 : measured.speedup.value_or(0);
 }
 
 Outcome outcome_without_rate(const Measurement& measured) {

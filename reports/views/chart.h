@@ -36,8 +36,8 @@ struct Chart {
 
 bool has_burn(const Chart& chart);
 bool has_rate(const Measurement& measured);
-// A CPU row that met other programs is no baseline.
-bool has_sound_speedup(const std::vector<Measurement>& all, const Measurement& measured);
+// Zero where there is none, or where its CPU row met other programs and so is no baseline.
+double speedup_to_show(const std::vector<Measurement>& all, const Measurement& measured);
 // For a row that has no rate.
 Outcome outcome_without_rate(const Measurement& measured);
 std::string reason_without_rate(const Measurement& measured);
