@@ -47,6 +47,8 @@ struct Times {
   std::vector<double> samples;
   std::vector<double> rounds;
   std::vector<double> controls;
+  // These two stay in the order of the rounds that have a control.
+  std::vector<double> paired_rounds;
   std::vector<double> ratios;  // Of a round to its control.
 };
 
@@ -61,6 +63,7 @@ Times times_of(const Measurement& measured, Control timed = &Round::control_seco
     const auto& control = round.*timed;
     if (!control || !is_time(*control)) continue;
     times.controls.push_back(std::log(*control));
+    times.paired_rounds.push_back(times.rounds.back());
     times.ratios.push_back(times.rounds.back() - times.controls.back());
   }
   for (auto* list : {&times.samples, &times.rounds, &times.controls}) std::ranges::sort(*list);
@@ -165,15 +168,14 @@ Speed cpu_speed(const Measurement& measured, double rate, const Times& times) {
 }
 
 // How far the best round is ahead of the usual one, both in its time and against its control.
-double lead_of_best_round(const Measurement& measured, const Times& times) {
+double lead_of_best_round(const Times& times) {
   const double usual_time = median(times.rounds);
   const double usual_ratio = trimmed_mean(times.ratios);
   double lead = 0;
-  for (const Round& round : measured.rounds) {
-    const double control = round.control_seconds.value_or(0);
-    if (!is_time(round.seconds) || !is_time(control)) continue;
-    const double time = std::log(round.seconds);
-    lead = std::max(lead, std::min(usual_time - time, usual_ratio - time + std::log(control)));
+  for (std::size_t i = 0; i < times.ratios.size(); ++i) {
+    const double ahead =
+        std::min(usual_time - times.paired_rounds[i], usual_ratio - times.ratios[i]);
+    lead = std::max(lead, ahead);
   }
   return lead;
 }
@@ -228,8 +230,7 @@ Speed speed_of(const Measurement& measured) {
   Speed speed = cpu_speed(measured, rate, times);
   // The small control does not feel the distance between the cores, which may last most of a run.
   if (speed.ratio && measured.threads > 1) {
-    speed.ratio->lag =
-        std::hypot(speed.ratio->lag, lone_best_round * lead_of_best_round(measured, times));
+    speed.ratio->lag = std::hypot(speed.ratio->lag, lone_best_round * lead_of_best_round(times));
   }
   return speed;
 }
