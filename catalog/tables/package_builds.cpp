@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "core/base/lists.h"
 #include "core/base/requirement.h"
@@ -134,6 +135,8 @@ const text::Strings& planned_families() { return build_table().families; }
 
 const std::vector<PackageBuild>& builds_of(std::string_view family) {
   static std::map<std::string, std::vector<PackageBuild>> parsed;
+  static std::mutex parsing;  // `compare` diagnoses its records on several threads.
+  const std::scoped_lock lock(parsing);
   const auto [place, is_new] = parsed.try_emplace(std::string(family));
   const auto lines = build_table().lines.find(family);
   if (!is_new || lines == build_table().lines.end()) return place->second;

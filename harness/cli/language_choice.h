@@ -19,7 +19,7 @@ Lang lang_of_locale(const Host& host, std::string_view system_locale);
 // Sets the display language by the locale, and then by --lang.
 Status choose_display_lang(const Host& host, text::Strings arguments);
 
-// Changes the display language while it lives.
+// Changes the display language while it lives, for all threads: so not for parallel work.
 class SpeakingIn {
  public:
   explicit SpeakingIn(Lang lang) : before_(display_lang()) { set_display_lang(lang); }

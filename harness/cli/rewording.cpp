@@ -3,7 +3,6 @@
 #include "diagnosis/compare/glossary.h"
 #include "diagnosis/diagnose.h"
 #include "diagnosis/write_up/write_up.h"
-#include "harness/cli/language_choice.h"
 #include "reports/redaction/redaction.h"
 
 namespace gpuvet {
@@ -97,8 +96,7 @@ Result<Record> reworded(const Record& record, Lang lang) {
     return again;
   }
   if (!has_facts(record)) return no_facts;
-  const SpeakingIn speaking(lang);
-  Record again = diagnosed_again(record);
+  Record again = diagnosed_in(record, lang);
   if (substance_of(again) != substance_of(record)) return judged_otherwise;
   return again;
 }

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import help_text
@@ -234,6 +235,18 @@ def test_a_saved_comparison_is_drawn_in_the_other_language(tmp_path):
     english = wording(gpuvet_json("compare", RELEASED, RELEASED).record)
     gpuvet("compare", RELEASED, RELEASED, "-o", tmp_path / "a.html", env=CHINESE)
     assert wording(gpuvet_json("report", tmp_path / "a.html", "--lang", "en").record) == english
+
+
+def test_many_records_with_errors_are_compared_in_the_language_that_was_asked_for(tmp_path):
+    venv = Venv(tmp_path / "venv").add_torch(None)
+    for lang in ("en", "zh"):
+        saved = tmp_path / f"{lang}.json"
+        gpuvet("--python", venv.folder, "--gpu", "RTX 3060", "--lang", lang, "-o", saved)
+        copies = [shutil.copy(saved, tmp_path / f"{lang}{at}.json") for at in range(16)]
+        # Several threads read them, and diagnose each again to word it in the other language.
+        for _ in range(10):
+            done = gpuvet("compare", *copies, "--lang", lang)
+            assert (done.status, is_chinese(done.stdout)) == (0, lang == "zh")
 
 
 def test_a_comparison_quotes_an_error_in_its_own_language(tmp_path):
