@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "reports/prometheus/exposition.h"
+#include "reports/views/chart.h"
 
 namespace gpuvet::reports {
 namespace prometheus {
@@ -72,7 +73,7 @@ void add_measured(Exposition& out, const Measurement& row) {
   out.add(failed_gauge, labels, has_rate ? 0 : 1);
   if (!has_rate) return;
   out.add(rate_gauge, labels, *row.rate);
-  if (row.share_of_peak) out.add(peak_gauge, labels, *row.share_of_peak);
+  if (row.share_of_peak && has_sound_roof(row)) out.add(peak_gauge, labels, *row.share_of_peak);
 }
 
 void add_compared_rows(Exposition& out, const Record& record, const Compared& compared) {

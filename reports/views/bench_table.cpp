@@ -85,7 +85,7 @@ CellTable section_of(const std::vector<Measurement>& all, const MeasuredRows& ro
     }
   }
   const bool has_speedup =
-      std::ranges::any_of(rows, [](const auto* row) { return row->speedup.has_value(); });
+      std::ranges::any_of(rows, [&](const auto* row) { return speedup_to_show(all, *row) > 0; });
   CellTable section{{workload_title(rows.front()->workload) + ", " + rows.front()->unit}};
   append(section.headings, columns);
   if (has_speedup) section.headings.emplace_back("GPU/CPU");

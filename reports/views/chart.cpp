@@ -41,11 +41,6 @@ std::string remark(const std::vector<Measurement>& all, const Measurement& measu
   return listed(parts, "; ");
 }
 
-// A roof that met a busy CPU is too low. In a record of an older release, a rate may pass it.
-bool has_sound_roof(const Measurement& measured) {
-  return measured.share_of_peak.value_or(0) <= 1 && !busy_share({&measured});
-}
-
 ChartRow row_of(const std::vector<Measurement>& all, const Measurement& measured) {
   ChartRow row{.name = backend_of(measured),
                .where = where(measured),
@@ -101,6 +96,10 @@ bool has_burn(const Chart& chart) {
 
 bool has_rate(const Measurement& measured) {
   return measured.verified && is_positive(measured.rate);
+}
+
+bool has_sound_roof(const Measurement& measured) {
+  return measured.share_of_peak.value_or(0) <= 1 && !busy_share({&measured});
 }
 
 double speedup_to_show(const std::vector<Measurement>& all, const Measurement& measured) {

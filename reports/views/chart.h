@@ -36,6 +36,8 @@ struct Chart {
 
 bool has_burn(const Chart& chart);
 bool has_rate(const Measurement& measured);
+// A roof that met a busy CPU is too low. In a record of an older release, a rate may pass it.
+bool has_sound_roof(const Measurement& measured);
 // Zero where there is none, or where its CPU row met other programs and so is no baseline.
 double speedup_to_show(const std::vector<Measurement>& all, const Measurement& measured);
 // For a row that has no rate.

@@ -67,12 +67,14 @@ TEST(TextSpeed, ShowsNoShareOfARoofThatCannotBeTrusted) {
   Record record = two_devices();
   record.measurements.resize(2);
   EXPECT_THAT(drawn(record), HasSubstr("85%"));
+  EXPECT_THAT(render(Format::prometheus, record), HasSubstr("peak_ratio"));
   record.measurements[0].share_of_peak = 8.79;
   record.measurements[1].conditions = Conditions{.others_busy = 0.5};
   for (const bool verbose : {false, true}) {
     EXPECT_THAT(drawn(record, {.verbose = verbose}),
                 testing::AllOf(Not(HasSubstr("879%")), Not(HasSubstr("85%"))));
   }
+  EXPECT_THAT(render(Format::prometheus, record), Not(HasSubstr("peak_ratio")));
 }
 
 TEST(TextSpeed, GivesNoRatioToACpuThatWasBusy) {
@@ -85,7 +87,7 @@ TEST(TextSpeed, GivesNoRatioToACpuThatWasBusy) {
     record.measurements[1].conditions = Conditions{.others_busy = 0.1};
     EXPECT_THAT(report(), HasSubstr("15.0x"));
     record.measurements[1].conditions = Conditions{.others_busy = 0.5};
-    EXPECT_THAT(report(), Not(HasSubstr("15.0x")));
+    EXPECT_THAT(report(), testing::AllOf(Not(HasSubstr("15.0x")), Not(HasSubstr("GPU/CPU"))));
   }
 }
 
