@@ -91,6 +91,8 @@ Words cpu_alone(const std::vector<Measurement>& rows) {
 Words speed_verdict(const Situation& situation) {
   const Facts& facts = situation.facts;
   if (facts.question.inquiry != Inquiry::bench) return {};
+  if (std::ranges::none_of(facts.measurements, &Measurement::verified))
+    return say("speed-verdict.nothing");
   const Words busy = cpu_taken_by_others(facts) ? say("speed-verdict.busy") : Words();
   const std::vector<JudgedGpu> gpus = judged_gpus(situation);
   if (gpus.empty()) return busy.empty() ? cpu_alone(facts.measurements) : busy;

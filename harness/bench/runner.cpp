@@ -37,8 +37,7 @@ class Runner {
       const double started = clock_.seconds();
       if (round > 0 && started + last_round_seconds > plan_.limit_seconds) break;
       for (RoofRun& roof : roofs_) {
-        const Progress progress(
-            tr("bench-progress.roofs", {{"round", round + 1}, {"rounds", rounds_}}));
+        const Progress progress(tr("bench-progress.roofs", {{"round", round + 1}}));
         if (!is_interrupted() && is_due(roof, round)) roof.visit(round);
       }
       for (JobRun& job : jobs_) {
@@ -134,7 +133,6 @@ class Runner {
       const double left = std::max(seconds_left(job, round, tasks_done), 1.0);
       progress.emplace(
           tr("bench-progress.job", {{"round", round + 1},
-                                    {"rounds", rounds_},
                                     {"workload", name_of(job.job.request.row.workload)},
                                     {"backend", tr_bench_name(job.job.title)},
                                     {"seconds", with_decimals(left)}}));

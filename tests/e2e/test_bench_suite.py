@@ -267,7 +267,7 @@ def test_ctrl_c_keeps_what_was_measured_and_progress_has_an_estimate(tmp_path):
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 0
     os.close(terminal)
-    assert b"Round 1 of 1: gemm on the built-in CPU kernel, about " in shown
+    assert b"Round 1: gemm on the built-in CPU kernel, about " in shown
     record = json.loads(saved.read_text())
     rows = {row["backend"]: row for row in record["measurements"] if row["device"] == "cpu"}
     assert record["interrupted"] and rows["builtin"]["verified"]
