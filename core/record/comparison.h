@@ -103,8 +103,9 @@ struct ComparedMachine {
   int rows = 0;
   int slower_rows = 0;
   std::optional<Difference> cause;
+  std::string error;  // The id of a later record's first error, unless the machine is `broken`.
   bool simulated = false;
-  GPUVET_FIELDS(name, id, state, paired_by, before, after, change, rows, slower_rows, cause,
+  GPUVET_FIELDS(name, id, state, paired_by, before, after, change, rows, slower_rows, cause, error,
                 simulated)
 };
 

@@ -43,4 +43,9 @@ struct AspectChange {
 // Frameworks first, and then in the order of DifferenceKind.
 std::vector<AspectChange> changes_between(const Aspects& before, const Aspects& after);
 
+// A GPU that is gone is first of all a symptom.
+inline bool is_symptom(const Difference& change) {
+  return change.kind == DifferenceKind::hardware && !change.after;
+}
+
 }  // namespace gpuvet::compare

@@ -77,8 +77,7 @@ Bearing bearing_of(const AspectChange& change, const Breakage& breakage) {
   const std::string& name = change.difference.name;
   switch (change.difference.kind) {
     case DifferenceKind::hardware:
-      // A GPU that is gone is first of all a symptom.
-      return aspect.device == Device::gpu && !aspect.workload && change.difference.after
+      return aspect.device == Device::gpu && !aspect.workload && !is_symptom(change.difference)
                  ? of_gpu
                  : Bearing::none;
     case DifferenceKind::driver:
@@ -98,7 +97,11 @@ Bearing bearing_of(const AspectChange& change, const Breakage& breakage) {
 
 Words summary_of_breakage(const Breakage& breakage) {
   const Run& before = *breakage.before;
-  text::Strings worked = breakage.errors.empty() ? text::Strings{} : breakage.errors.front()->stops;
+  if (breakage.errors.empty()) {
+    return say("check-now-fails.summary-lost-gpu",
+               {{"before", before.file}, {"after", breakage.after->file}});
+  }
+  text::Strings worked = breakage.errors.front()->stops;
   std::erase_if(worked, [&](const std::string& name) {
     return !before.frameworks.contains(name) || is_stopped_in(before, name);
   });
@@ -165,15 +168,18 @@ Claim claim_of(const Breakage& breakage, const std::vector<Difference>& suspects
   }
   if (suspects.empty()) lines.push_back(say("check-now-fails.no-difference"));
   return {Code::check_now_fails, summary_of_breakage(breakage), lines,
-          say("check-now-fails.fix", {{"file", breakage.after->file}})};
+          breakage.errors.empty() ? say("check-now-fails.fix-lost-gpu")
+                                  : say("check-now-fails.fix", {{"file", breakage.after->file}})};
 }
 
 Words unbroken_summary(const Run& before, const Run& after) {
   Lines sentences{
       say("compare-verdict.nothing-broke", {{"before", before.file}, {"after", after.file}})};
   if (const auto fixed = breakage_between(after, before)) {
-    sentences.push_back(
-        say("compare-verdict.fixed", {{"before", before.file}, {"error", fixed->first_error()}}));
+    sentences.push_back(fixed->errors.empty()
+                            ? sentence(summary_of_breakage(*fixed))
+                            : say("compare-verdict.fixed",
+                                  {{"before", before.file}, {"error", fixed->first_error()}}));
   }
   if (!after.errors.empty()) {
     sentences.push_back(

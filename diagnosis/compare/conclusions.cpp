@@ -105,6 +105,19 @@ Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
           is_two_checks ? unbroken_summary(runs[0], runs[1]) : calm_summary(judged, compared)};
 }
 
+// The judged runs that have an error, where no row of theirs is found to fail.
+std::vector<const Run*> faulty_runs(const std::vector<Run>& runs,
+                                    const std::vector<Slowdown>& slowdowns, bool among_peers) {
+  std::vector<const Run*> faulty;
+  for (auto at = among_peers ? 0 : std::ssize(runs) - 1; at < std::ssize(runs); ++at) {
+    const bool is_reported = std::ranges::any_of(slowdowns, [&](const Slowdown& one) {
+      return one.fails && (!among_peers || one.record == at);
+    });
+    if (!runs[at].errors.empty() && !is_reported) faulty.push_back(&runs[at]);
+  }
+  return faulty;
+}
+
 }  // namespace
 
 Words differences_in_brief(const std::vector<Difference>& suspects) {
@@ -151,6 +164,8 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
   for (const Slowdown& dip : dips) warnings.push_back(dip_in(dip, runs[dip.record].file));
   add_capped(result.claims, std::move(errors));
   add_capped(result.claims, std::move(warnings));
+  // The headline of two checks already has their errors.
+  if (!compared.of_checks) add_own_errors(faulty_runs(runs, slowdowns, among_peers), result);
   if (is_pair && is_out_of_order(runs[0], runs[1]) && !compared.of_checks)
     result.claims.push_back(out_of_order(runs[1]));
   add(result.claims, remarks_on(runs, judged, compared));

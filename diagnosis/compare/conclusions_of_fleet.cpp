@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
+#include <tuple>
 
 #include "catalog/change_words.h"
 #include "core/base/lists.h"
@@ -19,6 +21,8 @@ struct Harm {
   Slowdown slowdown;                // Of a broken check, it holds only the suspects.
   std::vector<ClearedChange> cleared;
   const Breakage* breakage = nullptr;
+  const Member* example = nullptr;  // The one whose values the finding shows.
+  bool has_other_values = false;
 };
 
 class Harms {
@@ -39,9 +43,11 @@ class Harms {
     if (fails && member.breakage) return;
     const WeighedChanges weighed = fleet_.weigh(row);
     const auto named = mark_suspects(member.changes, weighed.suspects);
-    Slowdown& slowdown = harm_of(fails ? "fails" : "slower", member, named, weighed).slowdown;
-    slowdown.fails = fails;
-    slowdown.rows.push_back(&row);
+    Harm& harm = harm_of(fails ? "fails" : "slower", member, named, weighed);
+    harm.slowdown.fails = fails;
+    harm.slowdown.rows.push_back(&row);
+    if (fails && &member != harm.example && row.reason != harm.slowdown.rows.front()->reason)
+      harm.has_other_values = true;
   }
 
   // What broke comes first, and then what has a cause.
@@ -62,9 +68,14 @@ class Harms {
  private:
   Harm& harm_of(const std::string& kind, const Member& member, const std::vector<Difference>& named,
                 const WeighedChanges& weighed) {
+    // A driver that is gone is another cause than a driver that is new.
+    const Difference cause = named.empty() ? Difference() : named.front();
     const auto [place, is_new] =
-        places_.try_emplace({kind, named.empty() ? "" : named.front().name}, harms_.size());
-    if (is_new) harms_.push_back({.slowdown = {.suspects = named}, .cleared = weighed.cleared});
+        places_.try_emplace({kind, cause.name, cause.after.has_value()}, harms_.size());
+    if (is_new) {
+      harms_.push_back(
+          {.slowdown = {.suspects = named}, .cleared = weighed.cleared, .example = &member});
+    }
     if (!named.empty()) causes_.try_emplace(&member, named.front());
     Harm& harm = harms_[place->second];
     harm.members.insert(&member);
@@ -72,12 +83,16 @@ class Harms {
     std::erase_if(harm.slowdown.suspects, [&](const Difference& one) {
       return find_by(named, &Difference::name, one.name) == nullptr;
     });
+    for (const Difference& shown : harm.slowdown.suspects) {
+      const Difference& own = *find_by(named, &Difference::name, shown.name);
+      if (own.before != shown.before || own.after != shown.after) harm.has_other_values = true;
+    }
     return harm;
   }
 
   Fleet& fleet_;
   std::vector<Harm> harms_;
-  std::map<std::pair<std::string, std::string>, std::size_t> places_;
+  std::map<std::tuple<std::string, std::string, bool>, std::size_t> places_;
   std::map<const Member*, Difference> causes_;
 };
 
@@ -111,6 +126,8 @@ Claim claim_of_harm(const Harm& harm, const Fleet& fleet, std::size_t paired) {
         say("fleet.where", {{"where", where}, {"what", slowdown_in_words(harm.slowdown)}}));
   }
   Lines lines;
+  if (harm.has_other_values && harm.members.size() > 1)
+    lines.push_back(say("fleet.example", {{"name", harm.example->pairing->name}}));
   for (const Difference& lead : leads_for(harm, fleet)) {
     lines.push_back(
         say("fleet.shared", {{"name", name_in_words(lead)}, {"change", change_in_words(lead)}}));
@@ -176,6 +193,13 @@ ComparedMachine machine_line(const Member& member, const std::vector<Run>& runs,
   }
   if (!changes.empty() && line.state != MachineState::broken) line.change = median(changes);
   return line;
+}
+
+const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
+  for (const int record : std::views::reverse(side)) {
+    if (!runs[record].errors.empty()) return &runs[record];
+  }
+  return nullptr;
 }
 
 text::Strings names_in(const Compared& compared, MachineState state) {
@@ -255,9 +279,15 @@ Conclusions conclusions_of_fleet(const std::vector<Run>& runs, const std::vector
   for (const JudgedRow& row : judged.rows) {
     if (row.comparison.verdict == Change::slower) harms.add_row(row);
   }
+  std::vector<const Run*> faulty;
   for (const Member& member : fleet.members()) {
-    compared.machines.push_back(machine_line(member, runs, compared.of_checks));
-    compared.machines.back().cause = harms.cause_on(member);
+    ComparedMachine& line =
+        compared.machines.emplace_back(machine_line(member, runs, compared.of_checks));
+    line.cause = harms.cause_on(member);
+    const Run* run = latest_with_error(runs, line.after);
+    if (run == nullptr || line.state == MachineState::broken) continue;
+    line.error = run->errors.front().id;
+    faulty.push_back(run);
   }
   compared.differences = fleet.differences();
   compared.differences.resize(std::min(compared.differences.size(), most_differences));
@@ -273,6 +303,7 @@ Conclusions conclusions_of_fleet(const std::vector<Run>& runs, const std::vector
   if (has_news) result.calm = {common_status(runs, machines), calm_fleet(compared, paired)};
   if (!ranked.empty()) result.remark = remark_on_harm(ranked.front(), fleet);
   add_capped(result.claims, std::move(errors));
+  add_own_errors(faulty, result);
   add_absences(compared, result);
   add(result.claims, swapped_sides(runs, machines, paired));
   add(result.claims, remarks_on(runs, judged, compared));

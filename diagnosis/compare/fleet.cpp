@@ -86,6 +86,9 @@ WeighedChanges Fleet::weigh(const Member& member, const std::vector<std::size_t>
     }
   }
   append(weighed.suspects, std::move(doubtful));
+  // Only harmed machines show a symptom, so it must not pass a cause that spared some.
+  std::ranges::stable_partition(
+      weighed.suspects, [&](std::size_t at) { return !is_symptom(member.changes[at].difference); });
   return weighed;
 }
 

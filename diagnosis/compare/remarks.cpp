@@ -67,6 +67,25 @@ Claims remarks_on(const std::vector<Run>& runs, const JudgedRows& judged,
   return claims;
 }
 
+void add_own_errors(const std::vector<const Run*>& faulty, Conclusions& result) {
+  if (faulty.empty()) return;
+  constexpr std::size_t most_quoted = 5;
+  text::Strings files;
+  Lines lines;
+  for (const Run* run : faulty) {
+    files.push_back(run->file);
+    if (lines.size() == most_quoted) continue;
+    const RunError& error = run->errors.front();
+    lines.push_back(say("record-has-error.error",
+                        {{"file", run->file}, {"summary", error.summary}, {"id", error.id}}));
+  }
+  const Words summary =
+      say("record-has-error.summary", {{"files", first_names(files)}, {"count", files.size()}});
+  result.claims.push_back({Code::record_has_error, summary, lines,
+                           say("record-has-error.fix", {{"file", files.front()}})});
+  result.remark = list_of(Joint::sentences, Lines{result.remark, sentence(summary)});
+}
+
 bool is_out_of_order(const Run& before, const Run& after) {
   return !after.created.empty() && after.created < before.created;
 }

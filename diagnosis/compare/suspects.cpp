@@ -51,8 +51,7 @@ Suspicion suspicion_of(const AspectChange& change, const Comparison& row) {
   const std::string& name = change.difference.name;
   switch (change.difference.kind) {
     case DifferenceKind::hardware:
-      // A GPU that is gone is first of all a symptom.
-      return change.difference.after ? Suspicion::decisive : Suspicion::remote;
+      return is_symptom(change.difference) ? Suspicion::remote : Suspicion::decisive;
     case DifferenceKind::power:
     case DifferenceKind::load:
       return control_held ? Suspicion::clock : Suspicion::decisive;

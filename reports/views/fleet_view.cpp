@@ -32,6 +32,7 @@ std::string remark_on_machine(const ComparedMachine& machine, bool of_checks) {
         say("comparison.rows-of", {{"count", machine.slower_rows}, {"total", machine.rows}}));
   }
   if (is_paired && machine.rows == 0 && !of_checks) parts.push_back(say("comparison.no-row"));
+  if (!machine.error.empty()) parts.push_back(say("comparison.own-error", {{"id", machine.error}}));
   if (machine.cause)
     parts.push_back(say("comparison.cause", {{"name", name_in_words(*machine.cause)}}));
   if (is_paired && machine.before.size() + machine.after.size() > 2) {

@@ -49,6 +49,15 @@ class TwoFolders : public testing::Test {
     }
   }
 
+  static void fail(Record& record) {
+    Measurement& row = record.measurements[0];
+    row.verified = false;
+    row.outcome = Outcome::failed;
+    row.reason = "C[0][0] is NaN";
+    record.verdict.status = VerdictStatus::broken;
+    record.findings = {{.id = "nan-result", .summary = "a result is NaN"}};
+  }
+
   Record result() const {
     std::vector<compare::Run> runs;
     for (const auto* folder : {&before_, &after_}) {
@@ -220,10 +229,64 @@ TEST_F(TwoFolders, WithNoMachineInCommonEachIsSetAgainstItsPeers) {
 
 TEST_F(TwoFolders, ARowThatFailsBreaksItsMachine) {
   add_machines(5);
-  after_[2].record.measurements[0].verified = false;
-  after_[2].record.measurements[0].outcome = Outcome::crashed;
+  fail(after_[2].record);
   EXPECT_THAT(those(broken), ElementsAre("node2"));
   EXPECT_THAT(ids(), ElementsAre("row-now-fails"));
+}
+
+TEST_F(TwoFolders, ALostDriverAndANewOneAreTwoCauses) {
+  add_machines(2);
+  for (Saved& one : after_) fail(one.record);
+  EXPECT_THAT(ids(), ElementsAre("row-now-fails"));
+  after_[1].record.machine->driver.nvml.answer.driver_version.reset();
+  EXPECT_THAT(ids(), ElementsAre("row-now-fails", "row-now-fails"));
+}
+
+TEST_F(TwoFolders, ALostGpuDoesNotPassADriverThatSparedSome) {
+  add_machines(4);
+  for (const int node : {0, 1}) {
+    before_[node].record.machine->driver.cuda.answer.gpus = {{.name = "T4"}};
+    for (auto* folder : {&before_, &after_})
+      (*folder)[node].record.machine->driver.cuda.answer.worker.outcome = Outcome::passed;
+    fail(after_[node].record);
+  }
+  EXPECT_THAT(result().findings[0].evidence, Contains("or: GPU 0: T4 (gone)"));
+  EXPECT_THAT(summary(), HasSubstr("a change of NVIDIA driver"));
+}
+
+TEST_F(TwoFolders, ValuesThatOnlyOneMachineHasAreSaidToBeItsOwn) {
+  add_machines(3);
+  for (Saved& one : after_) fail(one.record);
+  const auto names_node0 = Contains(HasSubstr("These values are from node0"));
+  EXPECT_THAT(result().findings[0].evidence, Not(names_node0));
+  after_[1].record.measurements[0].reason = "it hung";
+  EXPECT_THAT(result().findings[0].evidence, names_node0);
+  fail(after_[1].record);
+  before_[2].record.machine->driver.nvml.answer.driver_version = Version{535, 1};
+  EXPECT_THAT(result().findings[0].evidence, names_node0);
+}
+
+TEST_F(TwoFolders, AnErrorThatIsNoRegressionIsStillSaid) {
+  add_machines(3);
+  fail(before_[0].record);
+  EXPECT_THAT(ids(), IsEmpty());
+  fail(after_[0].record);
+  fail(add(after_, 3));
+  EXPECT_THAT(ids(), ElementsAre("record-has-error", "machine-new"));
+  EXPECT_THAT(summary(), HasSubstr("after/node0.json and after/node3.json have errors of their"));
+  text::Strings errors;
+  const Record record = result();
+  for (const ComparedMachine& machine : record.compared->machines) errors.push_back(machine.error);
+  EXPECT_THAT(errors, ElementsAre("nan-result", "", "", "nan-result"));
+}
+
+TEST_F(TwoFolders, AFailingRowIsAWarningIfItIsNewAndElseAnError) {
+  add_machines(1);
+  fail(after_[0].record);
+  EXPECT_THAT(ids(), ElementsAre("row-now-fails"));
+  after_[0].record.measurements[0].shape = "1x1x1";
+  after_[0].record.measurements.push_back(maker_.row(1, 1, device_));
+  EXPECT_THAT(ids(), ElementsAre("record-has-error"));
 }
 
 TEST_F(TwoFolders, ABusyCpuGivesNoVerdictAndItsGpuStillDoes) {
@@ -317,7 +380,10 @@ TEST_F(TwoChecks, ABriefCpuTimingIsNoRegression) {
 TEST_F(TwoChecks, ALostGpuIsABreakage) {
   add_checks(1);
   after_[0].record.verdict.status = VerdictStatus::cpu_only;
-  EXPECT_THAT(summary(), HasSubstr("the GPU is not used"));
+  EXPECT_THAT(summary(), HasSubstr("is used in before/node0.json and not in after/node0.json"));
+  EXPECT_THAT(result().findings[0].fix, HasSubstr("gpuvet check --expect gpu"));
+  std::swap(before_[0].record.verdict, after_[0].record.verdict);
+  EXPECT_THAT(summary(), HasSubstr("is used in after/node0.json and not in before/node0.json"));
 }
 
 TEST_F(TwoChecks, AFleetClearsWhatTheOthersTook) {
