@@ -8,13 +8,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
 from cost import cost
-from product import GPUVET
+from product import GPUVET, ROOT
 
 NOISE = 0.02
 SLOW_SPEED = 0.8
+FAILING_CHECK = ROOT / "tests/cases/frameworks/cpu-build.json"
 
 
 def write_fleet(record: Dict[str, Any], folder: Path, count: int, slow_speed: float) -> Path:
@@ -38,8 +39,8 @@ def write_fleet(record: Dict[str, Any], folder: Path, count: int, slow_speed: fl
     return folder / f"node{slow:04}.json"
 
 
-def measure(label: str, folders: List[Path], slow: Path) -> None:
-    ours = cost(GPUVET, "compare", *folders, "--format", "json", allow=1)
+def measure(label: str, folders: List[Path], slow: Optional[Path]) -> None:
+    ours = cost(GPUVET, "compare", *folders, "--format", "json", allow=1 if slow else 0)
     files = [file for folder in folders for file in folder.iterdir()]
     start = time.perf_counter()
     for file in files:
@@ -47,8 +48,9 @@ def measure(label: str, folders: List[Path], slow: Path) -> None:
     peer = time.perf_counter() - start
     records = json.loads(ours.stdout)["compared"]["records"]
     named = [Path(one["file"]).name for one in records if one["slower_rows"]]
-    if named != [slow.name]:
-        sys.exit(f"of {label}, {slow.name} is slow, and compare named {named}")
+    expected = [slow.name] if slow else []
+    if named != expected:
+        sys.exit(f"of {label}, {expected} are slow, and compare named {named}")
     print(
         f"{label:>12}, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB: "
         f"{ours.seconds:.2f} s, {ours.megabytes:.0f} MB resident; "
@@ -70,6 +72,13 @@ def main() -> None:
             slow = write_fleet(record, after, count, SLOW_SPEED)
             measure(f"{count} records", [after], slow)
             measure(f"{count} pairs", [before, after], slow)
+    report = [str(GPUVET), "report", str(FAILING_CHECK), "--rediagnose", "--format", "json"]
+    failing = json.loads(subprocess.run(report, capture_output=True).stdout)
+    with tempfile.TemporaryDirectory() as temporary:
+        folders = [Path(temporary) / side for side in ("before", "after")]
+        for folder in folders:
+            write_fleet(failing, folder, 1000, 1)
+        measure("1000 pairs of a failing check", folders, None)
 
 
 if __name__ == "__main__":

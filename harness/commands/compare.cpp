@@ -10,8 +10,8 @@
 #include "harness/cli/identity.h"
 #include "harness/cli/progress.h"
 #include "harness/cli/record_files.h"
-#include "harness/cli/rewording.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/error_wording.h"
 #include "harness/commands/survey.h"
 #include "platform/hardware/cpu.h"
 
@@ -24,19 +24,8 @@ struct LoadedRun {
   std::string error;
 };
 
-// A comparison quotes them, whatever language their record was saved in.
-void word_errors_in_both(compare::Run& run, const Record& record) {
-  if (run.errors.empty()) return;
-  const auto in_english = error_summaries(record, Lang::en);
-  const auto in_chinese = error_summaries(record, Lang::zh);
-  if (!in_english || !in_chinese) return;
-  for (std::size_t i = 0; i < run.errors.size(); ++i) {
-    run.errors[i].summary =
-        say("comparison.in-either", {{"en", in_english->at(i)}, {"zh", in_chinese->at(i)}});
-  }
-}
-
-LoadedRun load_run(const Host& host, const RecordFile& file, const reports::Identity& identity) {
+LoadedRun load_run(const Host& host, const RecordFile& file, const reports::Identity& identity,
+                   ErrorWording& wording) {
   auto record = load_record(host, file.path);
   if (!record) return {.error = record.error().message};
   if (record->compared) {
@@ -49,7 +38,7 @@ LoadedRun load_run(const Host& host, const RecordFile& file, const reports::Iden
   if (!record->redacted) *record = reports::redacted(std::move(*record), identity);
   compare::Run run = compare::run_of(*record, file.path == "-" ? "stdin" : file.path);
   run.host = host_name;
-  word_errors_in_both(run, *record);
+  wording.word_in_both(run, *record);
   return {std::move(run)};
 }
 
@@ -62,11 +51,12 @@ std::vector<LoadedRun> load_runs(const Host& host, const std::vector<RecordFile>
   const Progress progress(tr("comparison.reading"));
   const auto identity = local_identity(host);
   std::vector<LoadedRun> loaded(files.size());
+  ErrorWording wording;
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> failures = 0;
   const auto work = [&] {
     for (std::size_t i = 0; failures < most_errors && (i = next++) < files.size();) {
-      loaded[i] = load_run(host, files[i], identity);
+      loaded[i] = load_run(host, files[i], identity, wording);
       if (stops_at_errors && !loaded[i].error.empty()) ++failures;
     }
   };

@@ -49,7 +49,9 @@ std::string remark_on_machine(const ComparedMachine& machine, bool of_checks) {
 FleetView fleet_view(const Compared& compared) {
   constexpr std::size_t most_named = 60;
   std::vector<ComparedMachine> machines = compared.machines;
-  std::ranges::stable_sort(machines, {}, &ComparedMachine::state);
+  std::ranges::stable_sort(machines, {}, [](const ComparedMachine& one) {
+    return std::pair(one.state, one.error.empty());
+  });
   FleetView view{.heading = tr("comparison.fleet", {{"count", machines.size()}}),
                  .is_crowded = machines.size() > most_named};
   for (const ComparedMachine& machine : machines) {
