@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -134,8 +135,13 @@ SpeedSummary speed_summary(const Record& record) {
     summary.notes.push_back("GPU: " + tr("speed.simulated"));
   // In a short run, the user chose each row.
   if (all.size() > 1) return summary;
-  for (const BenchNote& gap : gap_notes(record))
-    summary.notes.push_back(gap.subject + ": " + gap.text);
+  // A backend that fails at every shape would crowd out the finding that says why.
+  constexpr int most_of_one_backend = 3;
+  std::map<std::string, int> counts;
+  for (const BenchNote& gap : gap_notes(record)) {
+    if (++counts[gap.subject] <= most_of_one_backend)
+      summary.notes.push_back(gap.subject + ": " + gap.text);
+  }
   return summary;
 }
 

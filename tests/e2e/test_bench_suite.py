@@ -203,6 +203,19 @@ def test_the_sensors_explain_a_slow_gpu(settings, warnings):
     assert (run.status, run.ids("warning")) == (0, warnings)
 
 
+def test_the_short_report_names_each_hot_gpu():
+    env = sim.variables(gpus=2, throttle_reasons=0x20, celsius=92, clock_now_mhz=900)
+    run = gpuvet("bench", "--backend", "cublas", "--size", 32, "--seconds", 0.15, env=env)
+    assert all(f"GPU {index} (Simulated GPU) lowered" in run.stdout for index in (0, 1))
+
+
+def test_a_library_that_is_wrong_at_every_shape_is_still_named():
+    env = sim.variables(fault="wrong-value", fault_in="cublas")
+    run = gpuvet("bench", "gemm", "--backend", "cublas", env=env)
+    assert "libcublas.so" in run.stdout
+    assert run.stdout.count("GPU cuBLAS: ") == 3
+
+
 @pytest.mark.parametrize(
     "fault, place, finding",
     [

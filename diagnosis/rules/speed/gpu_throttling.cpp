@@ -35,6 +35,12 @@ Lines readings_of(const Measurement& row, Throttle reason) {
   return lines;
 }
 
+// A short row can read a low mean power at the limit, but not so low a clock too.
+bool is_starved(const Conditions& seen) {
+  return seen.watts && *seen.watts < seen.power_limit_watts.value_or(0) / 2 && seen.clock_mhz &&
+         *seen.clock_mhz < seen.max_clock_mhz.value_or(0) / 3;
+}
+
 Claim claim_for(const std::string& gpu, const Measurement& row, Throttle reason) {
   const Conditions& seen = *row.conditions;
   const Lines lines = readings_of(row, reason);
@@ -47,14 +53,22 @@ Claim claim_for(const std::string& gpu, const Measurement& row, Throttle reason)
             say("gpu-too-hot.fix")};
   }
   if (reason == Throttle::hardware) {
+    // nvml.h names heat among the causes of this reason.
+    const bool is_hot = seen.celsius && !is_cool(seen);
     return {Code::gpu_power_brake, say("gpu-power-brake.summary", {{"gpu", gpu}}), lines,
-            say("gpu-power-brake.fix")};
+            is_hot ? say("gpu-power-brake.fix-hot") : say("gpu-power-brake.fix")};
   }
   const double usual = seen.default_power_limit_watts.value_or(0);
   if (seen.power_limit_watts && *seen.power_limit_watts < lowered_power_limit * usual) {
     return {Code::gpu_power_limited, say("gpu-power-limited.summary", {{"gpu", gpu}}), lines,
             run(say("gpu-power-limited.fix"), "nvidia-smi -pl " + with_decimals(usual))
                 .or_else(say("gpu-power-limited.fix-laptop"))};
+  }
+  if (is_starved(seen)) {
+    return {Code::gpu_power_limited,
+            say("gpu-power-limited.summary-starved",
+                {{"gpu", gpu}, {"watts", with_decimals(*seen.watts)}}),
+            lines, Remedy(say("gpu-power-limited.fix-laptop")).or_else(say("gpu-power-brake.fix"))};
   }
   return {Code::gpu_power_limited,
           say("gpu-power-limited.summary-usual", {{"gpu", gpu}}),

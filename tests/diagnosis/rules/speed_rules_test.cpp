@@ -110,6 +110,28 @@ TEST_F(SpeedRules, ThePowerLimitIsAWarningOnlyBelowItsDefault) {
   EXPECT_THAT(findings()[0].fix, HasSubstr("nvidia-smi -pl 170"));
 }
 
+TEST_F(SpeedRules, ACardThatDrawsLittleAtItsLowestClockIsNotAtItsLimit) {
+  Conditions& seen = *gemm().conditions;
+  seen.throttled = {{"power-cap", 1}};
+  seen.watts = 25;
+  EXPECT_EQ(said(), notes("gpu-power-limited"));
+  seen.clock_mhz = 210;
+  EXPECT_EQ(said(), warns_of("gpu-power-limited"));
+  EXPECT_THAT(findings()[0].summary, HasSubstr("drew only 25 W"));
+  seen.watts = 168;
+  EXPECT_EQ(said(), notes("gpu-power-limited"));
+}
+
+TEST_F(SpeedRules, TheBrakeOfAHotCardPointsToItsCoolingFirst) {
+  Conditions& seen = *gemm().conditions;
+  seen.throttled = {{"hardware", 1}};
+  seen.clock_mhz = 600;
+  seen.celsius = 55;
+  EXPECT_THAT(findings().at(0).fix, testing::StartsWith("check the power supply"));
+  seen.celsius = 95;
+  EXPECT_THAT(findings().at(0).fix, HasSubstr("fans"));
+}
+
 TEST_F(SpeedRules, ALaptopsEightLanesAreANoteAndFourAWarning) {
   link().pcie_lanes = 8;
   EXPECT_EQ(said(), notes("pcie-link-narrow"));
