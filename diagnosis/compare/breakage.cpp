@@ -168,8 +168,9 @@ Claim claim_of(const Breakage& breakage, const std::vector<Difference>& suspects
   }
   if (suspects.empty()) lines.push_back(say("check-now-fails.no-difference"));
   return {Code::check_now_fails, summary_of_breakage(breakage), lines,
-          breakage.errors.empty() ? say("check-now-fails.fix-lost-gpu")
-                                  : say("check-now-fails.fix", {{"file", breakage.after->file}})};
+          breakage.errors.empty()
+              ? say("check-now-fails.fix-lost-gpu")
+              : say("check-now-fails.fix", {{"file", breakage.after->quoted_file()}})};
 }
 
 Words unbroken_summary(const Run& before, const Run& after) {

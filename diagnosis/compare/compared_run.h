@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalog/words.h"
+#include "core/base/shell.h"
 #include "core/record/record.h"
 #include "diagnosis/compare/aspects.h"
 #include "diagnosis/compare/significance.h"
@@ -68,6 +69,9 @@ struct Run {
   Aspects aspects;
   std::vector<RunError> errors;
   std::map<std::string, text::Strings> frameworks;  // By name, each with those that it imports.
+  Shell shell = Shell::posix;                       // That of the user who compares.
+
+  std::string quoted_file() const { return shell::quote(shell, file); }
 };
 
 Run run_of(const Record& record, std::string file);

@@ -105,15 +105,32 @@ Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
           is_two_checks ? unbroken_summary(runs[0], runs[1]) : calm_summary(judged, compared)};
 }
 
-// The judged runs that have an error, where no row of theirs is found to fail.
+// The latest check against the last one before it that had no such fault.
+std::optional<Breakage> latest_breakage(const std::vector<Run>& runs) {
+  const Run* latest = latest_of(runs, indices_of(runs), "check");
+  for (const Run* earlier = latest; earlier != nullptr && earlier != runs.data();) {
+    if (auto breakage = breakage_between(*--earlier, *latest)) return breakage;
+  }
+  return std::nullopt;
+}
+
+// The judged runs that have an error, where nothing of theirs is found to have broken.
 std::vector<const Run*> faulty_runs(const std::vector<Run>& runs,
-                                    const std::vector<Slowdown>& slowdowns, bool among_peers) {
+                                    const std::vector<Slowdown>& slowdowns,
+                                    const std::optional<Breakage>& breakage, CompareMode mode) {
+  const bool among_peers = mode == CompareMode::outliers;
+  std::vector<int> judged = indices_of(runs);
+  if (mode == CompareMode::trend) judged = current_among(runs, judged);
+  if (mode == CompareMode::pair) judged = {1};
   std::vector<const Run*> faulty;
-  for (auto at = among_peers ? 0 : std::ssize(runs) - 1; at < std::ssize(runs); ++at) {
-    const bool is_reported = std::ranges::any_of(slowdowns, [&](const Slowdown& one) {
-      return one.fails && (!among_peers || one.record == at);
+  for (const int at : judged) {
+    const Run& run = runs[at];
+    const bool has_failing_row = std::ranges::any_of(slowdowns, [&](const Slowdown& one) {
+      return one.fails &&
+             (among_peers ? one.record == at : runs[one.record].command == run.command);
     });
-    if (!runs[at].errors.empty() && !is_reported) faulty.push_back(&runs[at]);
+    const bool broke = breakage && breakage->after == &run;
+    if (!run.errors.empty() && !has_failing_row && !broke) faulty.push_back(&run);
   }
   return faulty;
 }
@@ -133,22 +150,29 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
                            Compared& compared) {
   Conclusions result{.calm = calm_verdict(runs, judged, compared)};
   const bool is_pair = compared.mode == CompareMode::pair;
-  const auto breakage = is_pair ? breakage_between(runs[0], runs[1]) : std::nullopt;
+  const bool among_peers = compared.mode == CompareMode::outliers;
+  const auto breakage = among_peers ? std::nullopt : latest_breakage(runs);
   ChangeLog log(runs);
+  Words explanation;
+  if (breakage) {
+    const auto index_of = [&](const Run* run) { return static_cast<int>(run - runs.data()); };
+    auto& changes = log.leading_to(index_of(breakage->after), index_of(breakage->before));
+    const auto named = mark_explanations(changes, explanations(changes, *breakage));
+    result.claims.push_back(claim_of(*breakage, named));
+    explanation = differences_in_brief(named);
+  }
   auto slowdowns = slowdowns_in(judged.rows, log);
   const auto dips = slowdowns_in(judged.dips, log);
   if (!dips.empty())
     result.remark = say("compare-verdict.dip", {{"file", runs[dips.front().record].file}});
   if (!slowdowns.empty()) result.remark = likely_cause(slowdowns.front());
   if (breakage) {
-    auto& changes = log.leading_to(1, 0);
-    const auto named = mark_explanations(changes, explanations(changes, *breakage));
-    result.claims.push_back(claim_of(*breakage, named));
-    result.remark = differences_in_brief(named);
+    result.remark = explanation;
     // The check has already found why those fail.
-    std::erase_if(slowdowns, [](const Slowdown& one) { return one.fails; });
+    std::erase_if(slowdowns, [&](const Slowdown& one) {
+      return one.fails && runs[one.record].command == "check";
+    });
   }
-  const bool among_peers = compared.mode == CompareMode::outliers;
   for (int later = 1; !among_peers && later < std::ssize(runs); ++later) {
     log.leading_to(later, later - 1);
   }
@@ -165,7 +189,8 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
   add_capped(result.claims, std::move(errors));
   add_capped(result.claims, std::move(warnings));
   // The headline of two checks already has their errors.
-  if (!compared.of_checks) add_own_errors(faulty_runs(runs, slowdowns, among_peers), result);
+  if (!compared.of_checks)
+    add_own_errors(faulty_runs(runs, slowdowns, breakage, compared.mode), result);
   if (is_pair && is_out_of_order(runs[0], runs[1]) && !compared.of_checks)
     result.claims.push_back(out_of_order(runs[1]));
   add(result.claims, remarks_on(runs, judged, compared));

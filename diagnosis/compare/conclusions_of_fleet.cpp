@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -195,8 +194,8 @@ ComparedMachine machine_line(const Member& member, const std::vector<Run>& runs,
   return line;
 }
 
-const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
-  for (const int record : std::views::reverse(side)) {
+const Run* current_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
+  for (const int record : current_among(runs, side)) {
     if (!runs[record].errors.empty()) return &runs[record];
   }
   return nullptr;
@@ -284,7 +283,7 @@ Conclusions conclusions_of_fleet(const std::vector<Run>& runs, const std::vector
     ComparedMachine& line =
         compared.machines.emplace_back(machine_line(member, runs, compared.of_checks));
     line.cause = harms.cause_on(member);
-    const Run* run = latest_with_error(runs, line.after);
+    const Run* run = current_with_error(runs, line.after);
     if (run == nullptr || line.state == MachineState::broken) continue;
     line.error = run->errors.front().id;
     faulty.push_back(run);

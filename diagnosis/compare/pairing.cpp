@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <ranges>
 #include <set>
 #include <span>
@@ -165,6 +166,20 @@ const Run* latest_of(const std::vector<Run>& runs, const std::vector<int>& side,
     if (runs[at].command == command) return &runs[at];
   }
   return nullptr;
+}
+
+std::vector<int> current_among(const std::vector<Run>& runs, const std::vector<int>& side) {
+  std::vector<int> current;
+  for (const int at : std::views::reverse(side)) {
+    if (latest_of(runs, current, runs[at].command) == nullptr) current.push_back(at);
+  }
+  return current;
+}
+
+std::vector<int> indices_of(const std::vector<Run>& runs) {
+  std::vector<int> indices(runs.size());
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
 }
 
 }  // namespace gpuvet::compare

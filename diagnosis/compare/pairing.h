@@ -24,4 +24,10 @@ std::vector<Pairing> pair_machines(const std::vector<Run>& runs, int first_after
 const Run* latest_of(const std::vector<Run>& runs, const std::vector<int>& side,
                      std::string_view command);
 
+// The latest run of each command, the latest first: what the machine is like now.
+std::vector<int> current_among(const std::vector<Run>& runs, const std::vector<int>& side);
+
+// All runs, as one side.
+std::vector<int> indices_of(const std::vector<Run>& runs);
+
 }  // namespace gpuvet::compare

@@ -82,7 +82,8 @@ void add_own_errors(const std::vector<const Run*>& faulty, Conclusions& result) 
   const Words summary =
       say("record-has-error.summary", {{"files", first_names(files)}, {"count", files.size()}});
   result.claims.push_back({Code::record_has_error, summary, lines,
-                           say("record-has-error.fix", {{"file", files.front()}})});
+                           say("record-has-error.fix", {{"file", faulty.front()->quoted_file()}})});
+  result.calm.status = VerdictStatus::unknown;
   result.remark = list_of(Joint::sentences, Lines{result.remark, sentence(summary)});
 }
 

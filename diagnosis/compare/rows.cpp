@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "diagnosis/compare/candidate.h"
 
@@ -103,6 +104,32 @@ std::vector<JudgedRow> certain_dips(const std::vector<Candidate>& dips, std::siz
   return rows;
 }
 
+// The first run after `good` from which on those like `last` have the errors that it has.
+int start_of_failure(const std::vector<Run>& runs, int good, int last) {
+  int start = last;
+  for (int at = last - 1; at > good; --at) {
+    if (runs[at].command != runs[last].command) continue;
+    if (!std::ranges::equal(runs[at].errors, runs[last].errors, {}, &RunError::id, &RunError::id))
+      break;
+    start = at;
+  }
+  return start;
+}
+
+std::optional<JudgedRow> failure_since(const RowKey& key, const Column& column,
+                                       const std::vector<Run>& runs,
+                                       const std::vector<int>& current) {
+  const int good = column.runs.back();
+  for (const int later : current) {
+    if (later <= good) break;
+    if (auto why = failure_of(runs[later], key, is_one_machine(runs[good], runs[later]))) {
+      return failed_row(key, start_of_failure(runs, good, later), good,
+                        column.speeds.back()->rate.centre, std::move(*why));
+    }
+  }
+  return std::nullopt;
+}
+
 // The run whose rate is the median one.
 int typical_run(const Column& column, double centre) {
   const auto nearest = std::ranges::min_element(
@@ -170,23 +197,21 @@ JudgedRows judge_series(const std::vector<Run>& runs, double threshold) {
   std::size_t readings = 0;
   const auto columns = columns_of(runs);
   const int last = static_cast<int>(runs.size()) - 1;
+  const std::vector<int> current = current_among(runs, indices_of(runs));
   for (const auto& [key, column] : columns) {
     const int latest = column.runs.back();
     if (column.runs.size() > 1) levels.add(column, column.speeds.front()->rate.centre);
     readings += column.runs.size();
     add_dips(key, column, threshold, dips);
-    if (latest == last && column.runs.size() > 1) {
+    if (auto failed = failure_since(key, column, runs, current)) {
+      result.rows.push_back(*std::move(failed));
+    } else if (has(current, latest) && column.runs.size() > 1) {
       Candidate& step = steps.emplace_back(step_in(key, column, threshold));
       // A change that more records share is no passing load.
       if (runs.size() == 2 && is_one_machine(runs[0], runs[1]) && runs[0].cpu == runs[1].cpu)
         step.contrast.clock = statistics::clock_beside_load(*column.speeds[0], *column.speeds[1]);
-    } else if (latest == last) {
-      result.uncompared.push_back(lacking_in(key, runs[last - 1]));
-    } else if (auto why = failure_of(runs[last], key, is_one_machine(runs[latest], runs[last]))) {
-      result.rows.push_back(
-          failed_row(key, latest + 1, latest, column.speeds.back()->rate.centre, std::move(*why)));
     } else {
-      result.uncompared.push_back(lacking_in(key, runs[last]));
+      result.uncompared.push_back(lacking_in(key, runs[latest == last ? last - 1 : last]));
     }
   }
   const double level = level_of(steps);

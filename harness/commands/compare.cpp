@@ -14,6 +14,7 @@
 #include "harness/commands/error_wording.h"
 #include "harness/commands/survey.h"
 #include "platform/hardware/cpu.h"
+#include "probes/machine/windows_machine.h"
 
 namespace gpuvet {
 namespace {
@@ -142,6 +143,8 @@ Result<Record> run_compare(const Host& host, const Options& options) {
         tr("compare-error.no-record", {{"argument", arguments[first_after == 0 ? 0 : 1]}})};
   }
   if (runs.size() < 2) return Error{tr("compare-error.too-few")};
+  const Shell shell = users_shell(host);
+  for (compare::Run& run : runs) run.shell = shell;
   // By name, "after" would come before "before".
   if (runs.size() == 2 && arguments.size() == 1)
     std::ranges::stable_sort(runs, {}, &compare::Run::created);

@@ -121,17 +121,22 @@ void probe_running(const Host& host, const WindowsSystem& system, Machine& machi
     facts.new_cuda_path = cuda_path;
   }
   name_system(system, machine);
-  machine.shell = nearest_shell(system.ancestor_programs());
   machine.memory = {status.memory_bytes, status.available_memory_bytes};
   machine.adapters = display_adapters(system);
 }
 
 }  // namespace
 
+Shell users_shell(const Host& host) {
+  if (host.os() != Os::windows) return Shell::posix;
+  const WindowsSystem* system = host.windows_system();
+  return nearest_shell(system != nullptr ? system->ancestor_programs() : text::Strings{});
+}
+
 void probe_windows_machine(const Host& host, Machine& machine) {
   machine.os = Os::windows;
   machine.os_name = "Windows";
-  machine.shell = Shell::cmd;
+  machine.shell = users_shell(host);
   machine.windows = {.vc_runtime = vc_runtime(host),
                      .visual_studios = visual_studios(host),
                      .pythons = installed_windows_pythons(host)};

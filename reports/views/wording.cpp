@@ -12,7 +12,10 @@ namespace gpuvet::reports {
 
 std::string status_id(const Record& record) {
   if (record.watch) return name_of(record.watch->verdict);
-  if (record.compared && !record.compared->of_checks) return name_of(record.compared->verdict);
+  const bool check_broke =
+      !record.findings.empty() && record.findings.front().id == "check-now-fails";
+  if (record.compared && !record.compared->of_checks && !check_broke)
+    return name_of(record.compared->verdict);
   const bool silent = record.command == "explain" || record.command == "plan" ||
                       (record.command == "deps" && record.verdict.status != VerdictStatus::broken);
   return silent ? "" : name_of(record.verdict.status);

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 
 import pytest
@@ -115,6 +116,17 @@ def test_two_checks_name_another_assumed_gpu(tmp_path):
     assert [(one["before"], one["after"]) for one in differences if one["name"] == "GPU"] == [
         ("RTX 3060", "RTX 5090")
     ]
+
+
+def test_a_trend_of_checks_that_breaks_suggests_a_command_that_runs(tmp_path):
+    for day, cuda in enumerate(("12.4", "12.4", None), start=1):
+        record = Venv(tmp_path / f"env{day}").add_torch(cuda).check(env=on_gpu()).record
+        record["created"] = f"2025-01-0{day}T00:00:00Z"
+        (tmp_path / f"day {day}.json").write_text(json.dumps(record))
+    done = gpuvet("compare", "day*.json", cwd=tmp_path)
+    assert done.status == 1 and done.stdout.startswith("gpuvet: broken. PyTorch works in day 2")
+    command = shlex.split(re.search(r"`(gpuvet report .*)`", done.stdout)[1])
+    assert "error[cpu-build]" in gpuvet(*command[1:], cwd=tmp_path).stdout
 
 
 def test_two_checks_lead_with_what_broke_and_with_the_framework(tmp_path):

@@ -257,7 +257,7 @@ TEST_F(TwoFolders, ALostGpuDoesNotPassADriverThatSparedSome) {
 TEST_F(TwoFolders, ValuesThatOnlyOneMachineHasAreSaidToBeItsOwn) {
   add_machines(3);
   for (Saved& one : after_) fail(one.record);
-  const auto names_node0 = Contains(HasSubstr("These values are from node0"));
+  const auto names_node0 = Contains(HasSubstr("These lines describe node0"));
   EXPECT_THAT(result().findings[0].evidence, Not(names_node0));
   after_[1].record.measurements[0].reason = "it hung";
   EXPECT_THAT(result().findings[0].evidence, names_node0);
@@ -278,6 +278,17 @@ TEST_F(TwoFolders, AnErrorThatIsNoRegressionIsStillSaid) {
   const Record record = result();
   for (const ComparedMachine& machine : record.compared->machines) errors.push_back(machine.error);
   EXPECT_THAT(errors, ElementsAre("nan-result", "", "", "nan-result"));
+}
+
+TEST_F(TwoFolders, AnErrorCountsUntilARecordOfItsCommandIsClean) {
+  add_machines(3);
+  fail(after_[0].record);
+  Record& later = add(after_, 0);
+  EXPECT_THAT(ids(), IsEmpty());
+  later.command = "check";
+  before_[0].record.measurements.clear();
+  EXPECT_THAT(ids(), ElementsAre("record-has-error"));
+  EXPECT_EQ(result().verdict.status, VerdictStatus::unknown);
 }
 
 TEST_F(TwoFolders, AFailingRowIsAWarningIfItIsNewAndElseAnError) {
@@ -393,6 +404,79 @@ TEST_F(TwoChecks, AFleetClearsWhatTheOthersTook) {
   EXPECT_THAT(those(broken), ElementsAre("node3"));
   EXPECT_EQ(summary(),
             "On node3, the check now fails: the driver is too old. They differ in NVIDIA driver.");
+}
+
+// The records of the first folder, compared among themselves.
+class OneFolder : public TwoChecks {
+ protected:
+  Record& add_bench(double speed = 1) { return add(before_, 0, speed); }
+
+  Record& add_check(const std::string& torch = "2.1") {
+    Record& record = add(before_, 0);
+    make_check(record, torch, "1");
+    record.measurements.clear();
+    return record;
+  }
+
+  Record pooled() const {
+    std::vector<compare::Run> runs;
+    runs.reserve(before_.size());
+    for (const Saved& one : before_)
+      runs.push_back(run_of(one.record, fmt::format("day {}.json", runs.size())));
+    Record record;
+    compare_runs(std::move(runs), 0.05, record);
+    return record;
+  }
+
+  text::Strings said() const {
+    text::Strings found;
+    for (const Finding& finding : pooled().findings) found.push_back(finding.id);
+    return found;
+  }
+};
+
+TEST_F(OneFolder, ACheckThatBreaksInATrendIsSetAgainstTheLastThatWorked) {
+  add_check();
+  add_check();
+  break_it(add_check("2.9"));
+  break_it(add_check("2.9"));
+  const Finding finding = pooled().findings.at(0);
+  EXPECT_EQ(finding.id, "check-now-fails");
+  EXPECT_THAT(finding.summary, HasSubstr("works in day 1.json and fails in day 3.json"));
+  EXPECT_THAT(finding.evidence, Contains("differs: pytorch: 2.1 -> 2.9"));
+  EXPECT_THAT(finding.fix, HasSubstr("gpuvet report 'day 3.json'"));
+  add_check();
+  EXPECT_THAT(said(), Not(Contains("check-now-fails")));
+}
+
+TEST_F(OneFolder, ALaterCheckHidesNoBenchThatFailsOrIsSlower) {
+  add_bench();
+  add_bench();
+  Record& third = add_bench();
+  add_check();
+  EXPECT_THAT(said(), IsEmpty());
+  third.measurements = {maker_.row(1, 0.7, device_)};
+  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
+  fail(third);
+  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  add_bench();
+  EXPECT_THAT(said(), IsEmpty());
+}
+
+TEST_F(OneFolder, AFailureDatesFromWhenItBeganToFailThatWay) {
+  add_bench();
+  for (int day = 1; day <= 3; ++day) fail(add_bench());
+  EXPECT_THAT(pooled().verdict.summary, HasSubstr("Since day 1.json"));
+  before_[1].record.findings[0].id = "gpu-hidden";
+  EXPECT_THAT(pooled().verdict.summary, HasSubstr("Since day 2.json"));
+}
+
+TEST_F(OneFolder, AnyPeerWithAnErrorLeavesTheStatusUnknown) {
+  for (int node = 0; node < 4; ++node) add(before_, node);
+  EXPECT_EQ(pooled().verdict.status, VerdictStatus::gpu_works);
+  break_it(before_[1].record);
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+  EXPECT_EQ(pooled().verdict.status, VerdictStatus::unknown);
 }
 
 }  // namespace
