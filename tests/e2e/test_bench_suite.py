@@ -1,5 +1,6 @@
 """The whole of `gpuvet bench`: every workload in one table, and what explains a low rate."""
 
+import copy
 import json
 import os
 import pty
@@ -47,7 +48,18 @@ def test_the_default_run_has_every_workload_on_both_devices(default_run):
     assert all(row["verified"] or row["outcome"] == "skipped" and row["reason"] for row in rows)
     for heading in ("GEMM, GFLOP/s", "Convolution, GFLOP/s", "Allocator", "Bandwidth, GB/s"):
         assert heading in text
-    assert "GPU/CPU" in text and "simulated, not a performance figure" in text
+    assert "simulated, not a performance figure" in text
+
+
+@pytest.mark.parametrize("others_busy", [0, 0.5])
+def test_the_default_run_has_ratios_unless_the_cpu_was_busy(default_run, others_busy):
+    record = copy.deepcopy(default_run[1])
+    # The tests beside this one decide what the run itself met.
+    for row in record["measurements"]:
+        if row["device"] == "cpu":
+            row["conditions"] = {"readings": 1, "others_busy": others_busy}
+    has_ratios = re.search(r"GPU/CPU.*\n.*\dx ", drawn(record, "text", "--verbose"))
+    assert bool(has_ratios) == (others_busy == 0)
 
 
 def test_the_default_run_has_the_convolution_that_frameworks_run(default_run):
