@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "tests/diagnosis/compare/compare_samples.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -46,11 +47,7 @@ class Compare : public testing::Test {
     return record;
   }
 
-  text::Strings finding_ids() const {
-    text::Strings ids;
-    for (const Finding& finding : result().findings) ids.push_back(finding.id);
-    return ids;
-  }
+  text::Strings finding_ids() const { return ids_of(result().findings); }
 
   text::Strings changed(bool only_suspects = false) const {
     text::Strings names;

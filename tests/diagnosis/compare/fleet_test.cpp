@@ -8,6 +8,7 @@
 #include "diagnosis/compare/compare.h"
 #include "diagnosis/compare/glossary.h"
 #include "tests/diagnosis/compare/compare_samples.h"
+#include "tests/support/diagnosed.h"
 
 namespace gpuvet::compare::fleet_test {
 namespace {
@@ -69,11 +70,7 @@ class TwoFolders : public testing::Test {
     return record;
   }
 
-  text::Strings ids() const {
-    text::Strings found;
-    for (const Finding& finding : result().findings) found.push_back(finding.id);
-    return found;
-  }
+  text::Strings ids() const { return ids_of(result().findings); }
 
   text::Strings those(MachineState state) const {
     text::Strings names;
@@ -409,7 +406,7 @@ TEST_F(TwoChecks, AFleetClearsWhatTheOthersTook) {
 // The records of the first folder, compared among themselves.
 class OneFolder : public TwoChecks {
  protected:
-  Record& add_bench(double speed = 1) { return add(before_, 0, speed); }
+  Record& add_bench() { return add(before_, 0); }
 
   Record& add_check(const std::string& torch = "2.1") {
     Record& record = add(before_, 0);
@@ -428,11 +425,7 @@ class OneFolder : public TwoChecks {
     return record;
   }
 
-  text::Strings said() const {
-    text::Strings found;
-    for (const Finding& finding : pooled().findings) found.push_back(finding.id);
-    return found;
-  }
+  text::Strings said() const { return ids_of(pooled().findings); }
 };
 
 TEST_F(OneFolder, ACheckThatBreaksInATrendIsSetAgainstTheLastThatWorked) {
