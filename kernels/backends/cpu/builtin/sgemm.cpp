@@ -44,7 +44,8 @@ Blocks fit(Blocks blocks, const ProductView& product, const MicroKernel& kernel)
   const Index area = blocks.columns * blocks.depth;
   if (product.c.columns < blocks.columns && !product.a.transposed) {
     blocks.columns = round_up(product.c.columns, kernel.columns);
-    blocks.depth = area / blocks.columns;
+    // A is then read only once, and its longer rows are worth a third more of the cache.
+    blocks.depth = area * 4 / 3 / blocks.columns;
   } else if (product.a.columns < blocks.depth) {
     blocks.columns = area / product.a.columns / kernel.columns * kernel.columns;
   }

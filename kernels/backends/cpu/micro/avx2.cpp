@@ -11,7 +11,7 @@ struct Avx2 {
   static constexpr int rows = 6;
   static constexpr int vectors = 2;
   static constexpr int lanes = 8;
-  static constexpr bool prefetches = false;  // The hardware keeps up, and it would cost slots.
+  static constexpr bool outruns_hardware_prefetch = false;
 
   static Vector zero() { return _mm256_setzero_ps(); }
   static Vector load(const float* from) { return _mm256_loadu_ps(from); }

@@ -11,7 +11,7 @@ struct Avx512 {
   static constexpr int rows = 6;
   static constexpr int vectors = 4;
   static constexpr int lanes = 16;
-  static constexpr bool prefetches = true;
+  static constexpr bool outruns_hardware_prefetch = true;
 
   static Vector zero() { return _mm512_setzero_ps(); }
   static Vector load(const float* from) { return _mm512_loadu_ps(from); }

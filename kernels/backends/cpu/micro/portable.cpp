@@ -11,7 +11,7 @@ struct Portable {
   static constexpr int rows = 5;
   static constexpr int vectors = 2;
   static constexpr int lanes = 4;
-  static constexpr bool prefetches = false;
+  static constexpr bool outruns_hardware_prefetch = false;
 
   static Vector zero() { return _mm_setzero_ps(); }
   static Vector load(const float* from) { return _mm_loadu_ps(from); }

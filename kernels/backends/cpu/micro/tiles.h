@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/backends/cpu/micro/basics.h"
+#include "kernels/backends/cpu/micro/delivery.h"
 
 namespace gpuvet::micro {
 
@@ -70,6 +71,8 @@ class Tiles {
   static constexpr Index b_lookahead = 8 * width;
   // Rows that are whole pages apart share a set of L1, which two strips would overfill.
   static constexpr Index other_cache_set = 8 * line;
+  static constexpr Index row_lead = 6 * line;
+  static constexpr Index row_stagger = 2 * line;
   static constexpr std::make_integer_sequence<Index, height * Isa::vectors> all_tiles{};
 
   // What a tile does for later ones while it multiplies.
@@ -78,7 +81,7 @@ class Tiles {
   template <Index vectors>
   static void load_term(const float* from, Vector (&of_b)[vectors]) {
     unrolled<vectors>([&](Index vector) {
-      if (Isa::prefetches) Base::prefetch(from, vector * lanes + b_lookahead);
+      if (Isa::outruns_hardware_prefetch) Base::prefetch(from, vector * lanes + b_lookahead);
       of_b[vector] = Isa::load(from + vector * lanes);
     });
   }
@@ -93,6 +96,17 @@ class Tiles {
       of_b[vector] = Isa::load(from + at);
       Isa::store(to + at, of_b[vector]);
     });
+  }
+
+  // Where in A to fetch, while a tile is at term `done` of `row`. A slower tile has time to fetch
+  // along its own rows, each a different way ahead. A faster one needs a whole strip's lead.
+  static Index ahead_in_a(const PackedProduct& piece, Index row, Index done) {
+    const bool along_rows =
+        !Isa::outruns_hardware_prefetch && piece.depth >= row_lead + height * row_stagger;
+    if (!along_rows) return (row + height) * piece.a_stride + (done ^ other_cache_set);
+    const Index term = done + row_lead + row * row_stagger;
+    const Index to_next_strip = term < piece.depth ? 0 : height * piece.a_stride - piece.depth;
+    return row * piece.a_stride + term + to_next_strip;
   }
 
   // Where A is `packed`, every stride is a constant.
@@ -133,19 +147,18 @@ class Tiles {
       unrolled<vectors>([&](Index vector) { GPUVET_KEEP_ALIVE(of_b[vector]); });
     };
     for (; done + run_length <= piece.depth; done += run_length) {
-      for (Index at = 0; Isa::prefetches && packed && at < run_length * height; at += line) {
+      for (Index at = 0; packed && at < run_length * height; at += line) {
         Base::prefetch(a, at + a_lookahead);
       }
       if constexpr (errand == Errand::fetches_b) {
         for (Index at = 0; at < width; at += line) Base::prefetch_to_level_2(source, width + at);
         source += piece.b_stride;
       }
-      // Two rows of the next strip in each run ask for each of its lines once.
-      const Index next_row = height + done % line / run_length * 2;
-      if (!packed && piece.a_is_far && next_row < 2 * height) {
-        const Index term = done ^ other_cache_set;
-        Base::prefetch_to_level_2(piece.a, next_row * piece.a_stride + term);
-        Base::prefetch_to_level_2(piece.a, (next_row + 1) * piece.a_stride + term);
+      // Two rows in each run ask for each line of A once.
+      const Index far_row = done % line / run_length * 2;
+      if (!packed && piece.a_is_far && far_row < height) {
+        Base::prefetch_to_level_2(piece.a, ahead_in_a(piece, far_row, done));
+        Base::prefetch_to_level_2(piece.a, ahead_in_a(piece, far_row + 1, done));
       }
       unrolled<run_length>(add_term);
       a += run_length * height;
@@ -198,17 +211,7 @@ class Tiles {
     aside.c = {copy, width, c.rows, c.columns, false};
     aside.accumulate = false;
     any_tiles(aside, all_tiles);
-    const bool accumulate = piece.accumulate;
-    const auto deliver = [&](float* to, const float* from, Index step, Index count) {
-      for (Index at = 0; at < count; ++at) to[at] = from[at * step] + (accumulate ? to[at] : 0);
-    };
-    if (c.transposed) {
-      for (Index at = 0; at < c.columns; ++at)
-        deliver(c.start + at * c.stride, copy + at, width, c.rows);
-    } else {
-      for (Index at = 0; at < c.rows; ++at)
-        deliver(c.start + at * c.stride, copy + at * width, 1, c.columns);
-    }
+    Delivery<Isa>::deliver(copy, c, piece.accumulate);
   }
 };
 
