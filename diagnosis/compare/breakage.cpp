@@ -124,7 +124,7 @@ Words Breakage::first_error() const {
 }
 
 std::optional<Breakage> breakage_between(const Run& before, const Run& after) {
-  if (before.command != "check" || after.command != "check") return std::nullopt;
+  if (!before.is_check() || !after.is_check()) return std::nullopt;
   Breakage breakage{&before, &after};
   for (const RunError& error : after.errors) {
     if (!has_error(before, error)) breakage.errors.push_back(&error);

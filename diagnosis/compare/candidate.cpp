@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <set>
 
 #include "catalog/change_words.h"
+#include "core/base/lists.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -57,10 +60,66 @@ Words absence_from(const Run& other, const RowKey& key) {
 
 }  // namespace
 
+std::size_t JudgedRows::count(Change verdict) const {
+  return static_cast<std::size_t>(std::ranges::count(
+      rows, verdict, [](const JudgedRow& row) { return row.comparison.verdict; }));
+}
+
 void add_to(Columns& columns, const std::vector<Run>& runs, int index) {
   for (const auto& [key, row] : runs[index].rows) {
     if (row.speed) columns[key].add(index, *row.speed);
   }
+}
+
+Columns columns_of(const std::vector<Run>& runs) {
+  Columns columns;
+  for (int index = 0; index < std::ssize(runs); ++index) add_to(columns, runs, index);
+  return columns;
+}
+
+void list_failing_everywhere(const std::vector<Run>& runs, const Columns& columns,
+                             JudgedRows& result) {
+  std::set<RowKey> listed;
+  for (const Run& run : runs) {
+    for (const auto& [key, row] : run.rows) {
+      const auto is_judged = [&](const JudgedRow& one) {
+        return one.comparison.backend == key.backend && !one.comparison.after;
+      };
+      if (!row.failed || columns.contains(key) || !listed.insert(key).second) continue;
+      if (std::ranges::none_of(result.rows, is_judged))
+        result.uncompared.push_back(lacking_in(key, run));
+    }
+  }
+}
+
+Column without_checks(const Column& column, const std::vector<Run>& runs) {
+  return column.where([&](int run) { return !runs[run].is_check(); });
+}
+
+std::optional<Failure> standing_failure(const RowKey& key, const std::vector<Run>& runs,
+                                        const LaterRuns& later) {
+  bool is_checked = false;
+  for (const int at : std::views::reverse(later.all)) {
+    const Run& run = runs[at];
+    const auto found = run.rows.find(key);
+    const Row* row = found == run.rows.end() ? nullptr : &found->second;
+    if (row != nullptr && row->verified) {
+      if (!run.is_check()) break;
+      is_checked = true;
+    }
+    if (is_checked && run.is_check()) continue;
+    if (row != nullptr && row->failed) return Failure{at, row->reason};
+    // What an older run lacked may be back.
+    if (is_checked || !has(later.current, at)) continue;
+    if (auto why = failure_of(run, key, later.keep_their_parts))
+      return Failure{at, *std::move(why)};
+  }
+  return std::nullopt;
+}
+
+int counterpart_of(const Run& other, const std::vector<Run>& runs, const std::vector<int>& side) {
+  const Run* like = latest_of(runs, side, other.command);
+  return like == nullptr ? side.back() : static_cast<int>(like - runs.data());
 }
 
 double level_of(const std::vector<Candidate>& candidates) {

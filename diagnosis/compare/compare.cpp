@@ -69,24 +69,35 @@ std::vector<ComparedRecord> records_of(const std::vector<Run>& runs, const Judge
   return records;
 }
 
-// A check times the CPU for a moment, so its rate mostly shows what else was running.
-void doubt_brief_timings(JudgedRows& judged) {
+// A check times the CPU for a moment, so its rate mostly shows what else was running. Beside the
+// verdicts of benches, the doubt that it leaves is no news.
+void doubt_brief_timings(const std::vector<Run>& runs, JudgedRows& judged) {
+  const auto is_brief = [&](const JudgedRow& one) {
+    return runs[one.comparison.record].is_check() || runs[one.baseline].is_check();
+  };
+  const auto is_unsure = [&](const JudgedRow& one) {
+    const Comparison& row = one.comparison;
+    return is_brief(one) && row.device == Device::cpu && row.after && !row.ratio_change;
+  };
+  std::erase_if(judged.dips, is_unsure);
   for (JudgedRow& one : judged.rows) {
-    Comparison& row = one.comparison;
-    if (row.device != Device::cpu || !row.after || row.ratio_change) continue;
-    row.verdict = Change::inconclusive;
-    row.moved = Moved::neither;
+    if (!is_unsure(one)) continue;
+    one.comparison.verdict = Change::inconclusive;
+    one.comparison.moved = Moved::neither;
     one.reason = say("compared-row.no-rounds");
   }
+  if (std::ranges::all_of(judged.rows, is_brief)) return;
+  std::erase_if(judged.rows, [&](const JudgedRow& one) {
+    return is_brief(one) && one.comparison.verdict == Change::inconclusive;
+  });
 }
 
 // Sorts the rows, the worst first.
 Compared begin_comparison(const std::vector<Run>& runs, CompareMode mode, double threshold,
                           JudgedRows& judged) {
-  const bool of_checks =
-      (mode == CompareMode::pair || mode == CompareMode::fleet) &&
-      std::ranges::all_of(runs, [](const Run& run) { return run.command == "check"; });
-  if (of_checks) doubt_brief_timings(judged);
+  const bool among_peers = mode == CompareMode::outliers;
+  const bool of_checks = !among_peers && std::ranges::all_of(runs, &Run::is_check);
+  if (!among_peers) doubt_brief_timings(runs, judged);
   for (auto* rows : {&judged.rows, &judged.dips}) {
     std::ranges::stable_sort(*rows, {}, [](const JudgedRow& row) {
       return std::pair(urgency_of(row.comparison.verdict), row.comparison.change);

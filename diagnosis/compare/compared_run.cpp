@@ -156,7 +156,7 @@ void choose_controls(std::vector<Run>& runs) {
   std::map<RowKey, std::vector<double>> drifts;  // Of the ratio to each control, over all runs.
   for (const Run& run : runs) {
     for (const auto& [key, row] : run.rows) {
-      if (!row.speed) continue;
+      if (!row.speed || run.is_check()) continue;
       const std::size_t count = row.by_large_control.size();
       std::vector<double>& sums = drifts.try_emplace(key, count).first->second;
       sums.resize(std::min(sums.size(), count));
@@ -166,10 +166,15 @@ void choose_controls(std::vector<Run>& runs) {
   }
   for (Run& run : runs) {
     for (auto& [key, row] : run.rows) {
-      if (!row.speed || drifts.at(key).empty()) continue;
-      const std::vector<double>& sums = drifts.at(key);
-      row.speed =
-          sums.size() == 1 ? by_lone_control(row, key) : by_likelier_control(row, key, sums);
+      const auto found = drifts.find(key);
+      if (!row.speed || found == drifts.end() || found->second.empty()) continue;
+      const std::vector<double>& sums = found->second;
+      if (run.is_check()) {
+        row.speed->ratio.reset();  // It is to another control than theirs.
+      } else {
+        row.speed =
+            sums.size() == 1 ? by_lone_control(row, key) : by_likelier_control(row, key, sums);
+      }
     }
   }
 }

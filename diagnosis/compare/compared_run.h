@@ -71,12 +71,14 @@ struct Run {
   std::map<std::string, text::Strings> frameworks;  // By name, each with those that it imports.
   Shell shell = Shell::posix;                       // That of the user who compares.
 
+  bool is_check() const { return command == "check"; }
   std::string quoted_file() const { return shell::quote(shell, file); }
 };
 
 Run run_of(const Record& record, std::string file);
 
 // Of the large controls that every run has beside a row, takes the one that the row follows best.
+// A check has none, and no say.
 void choose_controls(std::vector<Run>& runs);
 
 // Why a row that works elsewhere fails in `run`; nothing if it was merely not measured. A row whose

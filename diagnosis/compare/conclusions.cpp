@@ -97,19 +97,26 @@ Words calm_summary(const JudgedRows& judged, const Compared& compared) {
 
 Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
                         const Compared& compared) {
-  const bool is_two_checks = compared.of_checks && compared.mode == CompareMode::pair;
+  const Run& latest = runs.back();
   // The latest record's status stands, but its errors are not this one's.
   const bool stands =
-      (is_two_checks || !judged.rows.empty()) && runs.back().status != VerdictStatus::broken;
-  return {stands ? runs.back().status : VerdictStatus::unknown,
-          is_two_checks ? unbroken_summary(runs[0], runs[1]) : calm_summary(judged, compared)};
+      (compared.of_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
+  return {stands ? latest.status : VerdictStatus::unknown,
+          compared.of_checks ? unbroken_summary(runs[runs.size() - 2], latest)
+                             : calm_summary(judged, compared)};
 }
 
-// The latest check against the last one before it that had no such fault.
+// The first check with the latest one's fault, against the check before it. What changed later
+// cannot be the cause.
 std::optional<Breakage> latest_breakage(const std::vector<Run>& runs) {
   const Run* latest = latest_of(runs, indices_of(runs), "check");
+  const Run* first = latest;
   for (const Run* earlier = latest; earlier != nullptr && earlier != runs.data();) {
-    if (auto breakage = breakage_between(*--earlier, *latest)) return breakage;
+    if (auto breakage = breakage_between(*--earlier, *latest)) {
+      breakage->after = first;
+      return breakage;
+    }
+    if (earlier->is_check()) first = earlier;
   }
   return std::nullopt;
 }
@@ -129,7 +136,7 @@ std::vector<const Run*> faulty_runs(const std::vector<Run>& runs,
       return one.fails &&
              (among_peers ? one.record == at : runs[one.record].command == run.command);
     });
-    const bool broke = breakage && breakage->after == &run;
+    const bool broke = breakage && run.is_check();
     if (!run.errors.empty() && !has_failing_row && !broke) faulty.push_back(&run);
   }
   return faulty;
@@ -169,9 +176,8 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
   if (breakage) {
     result.remark = explanation;
     // The check has already found why those fail.
-    std::erase_if(slowdowns, [&](const Slowdown& one) {
-      return one.fails && runs[one.record].command == "check";
-    });
+    std::erase_if(slowdowns,
+                  [&](const Slowdown& one) { return one.fails && runs[one.record].is_check(); });
   }
   for (int later = 1; !among_peers && later < std::ssize(runs); ++later) {
     log.leading_to(later, later - 1);
@@ -188,9 +194,14 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
   for (const Slowdown& dip : dips) warnings.push_back(dip_in(dip, runs[dip.record].file));
   add_capped(result.claims, std::move(errors));
   add_capped(result.claims, std::move(warnings));
-  // The headline of two checks already has their errors.
-  if (!compared.of_checks)
-    add_own_errors(faulty_runs(runs, slowdowns, breakage, compared.mode), result);
+  std::vector<const Run*> faulty;
+  // The headline of checks already has their errors.
+  if (!compared.of_checks) faulty = faulty_runs(runs, slowdowns, breakage, compared.mode);
+  const bool fails_now = breakage || std::ranges::any_of(slowdowns, &Slowdown::fails);
+  for (const int lapse : judged.lapses) {
+    if (!fails_now && !runs[lapse].errors.empty()) add_once(faulty, &runs[lapse]);
+  }
+  add_own_errors(faulty, result);
   if (is_pair && is_out_of_order(runs[0], runs[1]) && !compared.of_checks)
     result.claims.push_back(out_of_order(runs[1]));
   add(result.claims, remarks_on(runs, judged, compared));

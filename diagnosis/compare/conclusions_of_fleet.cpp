@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -194,9 +195,14 @@ ComparedMachine machine_line(const Member& member, const std::vector<Run>& runs,
   return line;
 }
 
-const Run* current_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
-  for (const int record : current_among(runs, side)) {
-    if (!runs[record].errors.empty()) return &runs[record];
+// An error of the set-up is over once it is fixed. A row that failed once may fail again.
+const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
+  const std::vector<int> current = current_among(runs, side);
+  for (const int record : std::views::reverse(side)) {
+    const Run& run = runs[record];
+    if (run.errors.empty()) continue;
+    if (has(current, record) || std::ranges::any_of(std::views::values(run.rows), &Row::failed))
+      return &run;
   }
   return nullptr;
 }
@@ -283,7 +289,7 @@ Conclusions conclusions_of_fleet(const std::vector<Run>& runs, const std::vector
     ComparedMachine& line =
         compared.machines.emplace_back(machine_line(member, runs, compared.of_checks));
     line.cause = harms.cause_on(member);
-    const Run* run = current_with_error(runs, line.after);
+    const Run* run = latest_with_error(runs, line.after);
     if (run == nullptr || line.state == MachineState::broken) continue;
     line.error = run->errors.front().id;
     faulty.push_back(run);

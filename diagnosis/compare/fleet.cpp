@@ -1,6 +1,7 @@
 #include "diagnosis/compare/fleet.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/lists.h"
 #include "diagnosis/compare/suspects.h"
@@ -36,6 +37,17 @@ Fleet::Fleet(const std::vector<Run>& runs, const std::vector<Pairing>& machines,
   }
 }
 
+void Fleet::add_changes_between(const Run& before, const Run& after, Member& member) const {
+  std::set<std::pair<DifferenceKind, std::string>> known;
+  for (const AspectChange& one : member.changes)
+    known.emplace(one.difference.kind, one.difference.name);
+  for (AspectChange& one : changes_between(before.aspects, after.aspects)) {
+    one.difference.record = static_cast<int>(&after - runs_.data());
+    if (!known.contains({one.difference.kind, one.difference.name}))
+      member.changes.push_back(std::move(one));
+  }
+}
+
 void Fleet::add_changes(Member& member) {
   const Pairing& machine = *member.pairing;
   const Run* before = latest_of(runs_, machine.before, "check");
@@ -44,12 +56,11 @@ void Fleet::add_changes(Member& member) {
   if (member.was_checked) member.breakage = breakage_between(*before, *after);
   if (member.breakage) {
     member.is_harmed = true;
-    member.changes =
-        changes_between(member.breakage->before->aspects, member.breakage->after->aspects);
-  } else {
-    member.changes = changes_between(fullest_of(runs_, machine.before).aspects,
-                                     fullest_of(runs_, machine.after).aspects);
+    add_changes_between(*before, *after, member);
   }
+  const Run& fullest = fullest_of(runs_, machine.after);
+  if (!member.breakage || !fullest.is_check())
+    add_changes_between(fullest_of(runs_, machine.before), fullest, member);
   for (const AspectChange& change : member.changes) {
     const Difference& one = change.difference;
     const auto [id, is_new] = ids_.try_emplace({one.kind, one.name, one.after}, takers_.size());
@@ -144,7 +155,7 @@ std::vector<Difference> Fleet::differences() const {
       const Difference& one = member.changes[at].difference;
       const auto [place, is_new] =
           places.try_emplace({member.change_ids[at], one.before}, all.size());
-      if (is_new) all.emplace_back(one).record = member.pairing->after.back();
+      if (is_new) all.push_back(one);
       Difference& merged = all[place->second];
       merged.suspected = merged.suspected || one.suspected;
       ++merged.machines;

@@ -62,6 +62,7 @@ class Fleet {
   // A row, or none for a check; and the hardware.
   using Question = std::pair<std::optional<RowKey>, std::string>;
 
+  void add_changes_between(const Run& before, const Run& after, Member& member) const;
   void add_changes(Member& member);
   Fates fates_of(std::size_t change_id, const Fate& fate) const;
   WeighedChanges weigh(const Member& member, const std::vector<std::size_t>& ranked,

@@ -171,7 +171,8 @@ const Run* latest_of(const std::vector<Run>& runs, const std::vector<int>& side,
 std::vector<int> current_among(const std::vector<Run>& runs, const std::vector<int>& side) {
   std::vector<int> current;
   for (const int at : std::views::reverse(side)) {
-    if (latest_of(runs, current, runs[at].command) == nullptr) current.push_back(at);
+    const Run* later = latest_of(runs, current, runs[at].command);
+    if (later == nullptr || later->interrupted) current.push_back(at);
   }
   return current;
 }

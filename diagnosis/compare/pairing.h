@@ -24,7 +24,8 @@ std::vector<Pairing> pair_machines(const std::vector<Run>& runs, int first_after
 const Run* latest_of(const std::vector<Run>& runs, const std::vector<int>& side,
                      std::string_view command);
 
-// The latest run of each command, the latest first: what the machine is like now.
+// The latest run of each command, the latest first: what the machine is like now. One that was
+// interrupted does not replace the one before it.
 std::vector<int> current_among(const std::vector<Run>& runs, const std::vector<int>& side);
 
 // All runs, as one side.

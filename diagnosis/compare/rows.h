@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "diagnosis/compare/compared_run.h"
@@ -25,6 +26,7 @@ struct LoneRow {
 struct JudgedRows {
   std::vector<JudgedRow> rows;
   std::vector<JudgedRow> dips;  // Of a trend: slower in one record, and not in the next.
+  std::set<int> lapses;         // Of a trend: records that fail a row which works before and after.
   std::vector<LoneRow> uncompared;
   std::vector<std::optional<double>> levels;  // One for each run.
 

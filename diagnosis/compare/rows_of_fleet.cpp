@@ -21,12 +21,6 @@ Columns columns_among(const std::vector<Run>& runs, const std::vector<int>& side
   return columns;
 }
 
-// The run of `side` that should have a row of `other`: the latest of the same command.
-int counterpart_of(const Run& other, const std::vector<Run>& runs, const std::vector<int>& side) {
-  const Run* like = latest_of(runs, side, other.command);
-  return like == nullptr ? side.back() : static_cast<int>(like - runs.data());
-}
-
 void add_paired(const RowKey& key, const Column& before, const Column& after, FleetColumns& fleet) {
   auto series = before.speeds;
   append(series, after.speeds);
@@ -43,18 +37,21 @@ void add_machine_rows(const std::vector<Run>& runs, const Pairing& machine, Flee
                       JudgedRows& result) {
   const Columns before = columns_among(runs, machine.before);
   const Columns after = columns_among(runs, machine.after);
+  const std::vector<int> current = current_among(runs, machine.after);
   for (const auto& [key, column] : before) {
     const int baseline = column.runs.back();
     const int last = counterpart_of(runs[baseline], runs, machine.after);
     const auto later = after.find(key);
-    const bool works = later != after.end() && has(later->second.runs, last);
-    const bool expected =
+    const bool is_same =
         machine.by != PairedBy::position || is_one_machine(runs[baseline], runs[last]);
-    if (auto why = works ? std::nullopt : failure_of(runs[last], key, expected)) {
-      result.rows.push_back(
-          failed_row(key, last, baseline, column.speeds.back()->rate.centre, std::move(*why)));
+    if (auto failure = standing_failure(key, runs, {machine.after, current, is_same})) {
+      result.rows.push_back(failed_row(key, failure->record, baseline,
+                                       column.speeds.back()->rate.centre, std::move(failure->why)));
     } else if (later != after.end()) {
-      add_paired(key, column, later->second, fleet);
+      const Column first = without_checks(column, runs);
+      const Column second = without_checks(later->second, runs);
+      const bool suffice = !first.runs.empty() && !second.runs.empty();
+      add_paired(key, suffice ? first : column, suffice ? second : later->second, fleet);
     } else {
       result.uncompared.push_back(lacking_in(key, runs[last]));
     }

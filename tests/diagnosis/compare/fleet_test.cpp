@@ -277,9 +277,9 @@ TEST_F(TwoFolders, AnErrorThatIsNoRegressionIsStillSaid) {
   EXPECT_THAT(errors, ElementsAre("nan-result", "", "", "nan-result"));
 }
 
-TEST_F(TwoFolders, AnErrorCountsUntilARecordOfItsCommandIsClean) {
+TEST_F(TwoFolders, AnErrorOfTheSetUpCountsUntilARecordOfItsCommandIsClean) {
   add_machines(3);
-  fail(after_[0].record);
+  after_[0].record.findings = {{.id = "gpu-hidden"}};
   Record& later = add(after_, 0);
   EXPECT_THAT(ids(), IsEmpty());
   later.command = "check";
@@ -403,6 +403,34 @@ TEST_F(TwoChecks, AFleetClearsWhatTheOthersTook) {
             "On node3, the check now fails: the driver is too old. They differ in NVIDIA driver.");
 }
 
+TEST_F(TwoChecks, ABrokenCheckKeepsTheCauseOfASlowerBench) {
+  add_checks(1);
+  break_it(after_[0].record);
+  add(before_, 0);
+  add(after_, 0, 0.7).measurements[0].conditions->power_limit_watts = 200;
+  ASSERT_THAT(ids(), ElementsAre("check-now-fails", "slower-than-before"));
+  EXPECT_THAT(result().findings[1].evidence, Contains(HasSubstr("cause: GPU 0 power limit")));
+}
+
+TEST_F(TwoChecks, ChecksBesideAFleetsBenchesHideNoSlowdown) {
+  add_checks(3);
+  for (int node = 0; node < 3; ++node) {
+    add(before_, node);
+    add(after_, node, 0.91);
+  }
+  EXPECT_EQ(those(slower).size(), 3);
+  EXPECT_NEAR(result().comparisons.at(0).change, -0.09, 0.015);
+}
+
+TEST_F(TwoFolders, WrongResultsThatACleanRecordFollowsAreStillNamed) {
+  add_machines(2);
+  fail(after_[1].record);
+  add(after_, 1);
+  EXPECT_THAT(ids(), ElementsAre("record-has-error"));
+  after_.back().record.measurements[0].dtype = "f16";
+  EXPECT_THAT(those(broken), ElementsAre("node1"));
+}
+
 // The records of the first folder, compared among themselves.
 class OneFolder : public TwoChecks {
  protected:
@@ -432,12 +460,12 @@ TEST_F(OneFolder, ACheckThatBreaksInATrendIsSetAgainstTheLastThatWorked) {
   add_check();
   add_check();
   break_it(add_check("2.9"));
-  break_it(add_check("2.9"));
+  break_it(add_check("3.0"));
   const Finding finding = pooled().findings.at(0);
   EXPECT_EQ(finding.id, "check-now-fails");
-  EXPECT_THAT(finding.summary, HasSubstr("works in day 1.json and fails in day 3.json"));
+  EXPECT_THAT(finding.summary, HasSubstr("works in day 1.json and fails in day 2.json"));
   EXPECT_THAT(finding.evidence, Contains("differs: pytorch: 2.1 -> 2.9"));
-  EXPECT_THAT(finding.fix, HasSubstr("gpuvet report 'day 3.json'"));
+  EXPECT_THAT(finding.fix, HasSubstr("gpuvet report 'day 2.json'"));
   add_check();
   EXPECT_THAT(said(), Not(Contains("check-now-fails")));
 }
@@ -453,7 +481,80 @@ TEST_F(OneFolder, ALaterCheckHidesNoBenchThatFailsOrIsSlower) {
   fail(third);
   EXPECT_THAT(said(), ElementsAre("row-now-fails"));
   add_bench();
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+}
+
+TEST_F(OneFolder, ChecksThatTimeTheSameRowHideNoSlowdownAndLeaveNoDoubt) {
+  const auto add_both = [&](double speed) {
+    Measurement& row = add_bench().measurements[0] = maker_.row(speed);
+    for (Round& round : row.rounds) round.large_control_seconds = 2 * *round.control_seconds;
+    Measurement brief = maker_.row(0.5);
+    brief.rounds.resize(1);
+    add_check().measurements = {brief, brief};
+  };
+  add_both(1);
+  add_both(1);
   EXPECT_THAT(said(), IsEmpty());
+  EXPECT_EQ(pooled().compared->verdict, Change::same);
+  add_both(0.89);
+  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
+  EXPECT_NEAR(pooled().comparisons.at(0).change, -0.11, 0.015);
+}
+
+TEST_F(OneFolder, ABenchOfOtherWorkUndoesNoLossAndKeepsNoGain) {
+  add_bench();
+  Record& second = add_bench();
+  add_bench().measurements[0].dtype = "f16";
+  for (const double speed : {1.0, 1.3}) {
+    second.measurements = {maker_.row(1, speed, device_)};
+    EXPECT_THAT(said(), ElementsAre("nothing-compared"));
+  }
+  second.measurements = {maker_.row(1, 0.7, device_)};
+  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
+  fail(second);
+  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+}
+
+TEST_F(OneFolder, AnInterruptedBenchHidesNoError) {
+  add_bench();
+  break_it(add_bench());
+  Record& third = add_bench();
+  EXPECT_THAT(said(), IsEmpty());
+  third.interrupted = true;
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+}
+
+TEST_F(OneFolder, ACheckClearsNoFailureOfABench) {
+  add_bench();
+  fail(add_bench());
+  add_check().measurements = {maker_.row(1, 1, device_)};
+  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  before_[1].record.command = "check";
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+}
+
+TEST_F(OneFolder, AGpuThatWasGoneAndIsBackFailsNoRow) {
+  add_bench();
+  DriverAnswer& answer = add_check().machine->driver.cuda.answer;
+  answer.status = 0;
+  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  add_check();
+  EXPECT_THAT(said(), Not(Contains("row-now-fails")));
+}
+
+TEST_F(OneFolder, ADipInAShortTrendIsAWarningAndItsEndNoGain) {
+  for (const double speed : {1.0, 1.0, 1.0, 0.85, 1.0}) add(before_, 0, speed);
+  EXPECT_THAT(said(), ElementsAre("slow-record"));
+  EXPECT_EQ(pooled().compared->verdict, Change::same);
+  add(before_, 0, 0.85);
+  EXPECT_THAT(said(), Contains("slower-than-before"));
+}
+
+TEST_F(OneFolder, ThreeHealthyChecksAreTheSameAsTwoAre) {
+  for (int day = 0; day < 3; ++day) add_check();
+  EXPECT_THAT(said(), IsEmpty());
+  EXPECT_EQ(pooled().compared->verdict, Change::same);
+  EXPECT_EQ(pooled().verdict.status, VerdictStatus::gpu_works);
 }
 
 TEST_F(OneFolder, AFailureDatesFromWhenItBeganToFailThatWay) {

@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/base/lists.h"
+#include "diagnosis/compare/candidate.h"
+
+namespace gpuvet::compare {
+namespace {
+
+using statistics::Group;
+
+Candidate step_in(const RowKey& key, const Column& column, double threshold) {
+  const std::span speeds(column.speeds);
+  const auto step = statistics::latest_step(speeds, threshold);
+  const Group before = statistics::group_of(speeds.subspan(step.start, step.step - step.start));
+  const bool has_rounds = before.has_rounds && speeds.back()->rate.rounds > 0;
+  return {&key,       column.runs[step.step], column.runs[step.step - 1], before.rate.centre,
+          has_rounds, step.contrast};
+}
+
+// Each run between two others, against the slower of its neighbours on either side.
+void add_dips(const RowKey& key, const Column& column, double threshold,
+              std::vector<Candidate>& dips) {
+  constexpr std::size_t reach = 3;
+  // Among more runs, a dip's own two steps hardly move the median step.
+  constexpr std::size_t short_series = 16;
+  const std::span speeds(column.speeds);
+  if (speeds.size() < 3) return;
+  const auto scatter = statistics::scatter_along(speeds, 0);
+  const auto scatter_without = [&](int run) {
+    return statistics::scatter_along(column.where([&](int one) { return one != run; }).speeds, 0);
+  };
+  for (std::size_t i = 1; i + 1 < speeds.size(); ++i) {
+    const double lower = std::min(speeds[i - 1]->rate.centre, speeds[i + 1]->rate.centre);
+    if (std::expm1(speeds[i]->rate.centre - lower) > -threshold) continue;
+    const std::size_t earlier = std::min(i, reach);
+    const Group left = statistics::group_of(speeds.subspan(i - earlier, earlier));
+    const Group right =
+        statistics::group_of(speeds.subspan(i + 1, std::min(speeds.size() - i - 1, reach)));
+    const Group& around = left.rate.centre < right.rate.centre ? left : right;
+    const auto noise = speeds.size() <= short_series ? scatter_without(column.runs[i]) : scatter;
+    dips.push_back({&key, column.runs[i], column.runs[i - 1], around.rate.centre, true,
+                    contrast(around, statistics::group_of(speeds.subspan(i, 1)), noise)});
+  }
+}
+
+std::vector<JudgedRow> certain_dips(const Columns& columns, double threshold) {
+  std::vector<Candidate> dips;
+  std::size_t tests = 0;
+  for (const auto& [key, column] : columns) {
+    tests += column.runs.size();
+    add_dips(key, column, threshold, dips);
+  }
+  std::vector<double> chances(tests, 1);
+  for (std::size_t i = 0; i < dips.size(); ++i) chances[i] = dips[i].contrast.chance();
+  const double level = statistics::corrected_level(std::move(chances));
+  std::vector<JudgedRow> rows;
+  for (const Candidate& dip : dips) {
+    if (verdict_on(dip.contrast, threshold, level) == Change::slower)
+      rows.push_back(judged_row(dip, threshold, level));
+  }
+  return rows;
+}
+
+// The first run after `good` from which on those like `last` have the errors that it has.
+int start_of_failure(const std::vector<Run>& runs, int good, int last) {
+  int start = last;
+  for (int at = last - 1; at > good; --at) {
+    if (runs[at].command != runs[last].command) continue;
+    if (!std::ranges::equal(runs[at].errors, runs[last].errors, {}, &RunError::id, &RunError::id))
+      break;
+    start = at;
+  }
+  return start;
+}
+
+// One machine's runs, or any two, with each row's rates.
+class Series {
+ public:
+  Series(const std::vector<Run>& runs, double threshold)
+      : runs_(runs),
+        threshold_(threshold),
+        all_(indices_of(runs)),
+        current_(current_among(runs, all_)),
+        columns_(columns_of(runs)) {
+    for (auto& [key, column] : columns_) {
+      if (Column benches = without_checks(column, runs); benches.runs.size() > 1)
+        column = std::move(benches);
+    }
+  }
+
+  JudgedRows judged() const {
+    JudgedRows result{.dips = certain_dips(columns_, threshold_)};
+    std::set<std::pair<RowKey, int>> dips;
+    for (const JudgedRow& dip : result.dips) dips.emplace(dip.key, dip.comparison.record);
+    Levels levels(runs_.size());
+    std::vector<Candidate> steps;
+    for (const auto& entry : columns_) {
+      const auto& [key, column] = entry;
+      if (column.runs.size() > 1) levels.add(column, column.speeds.front()->rate.centre);
+      add_lapses(key, column, result.lapses);
+      // The end of a dip is no gain, and its depth is no noise.
+      const auto is_level = [&](int run) { return !dips.contains({entry.first, run}); };
+      if (auto failed = failure_in(key, column)) {
+        result.rows.push_back(*std::move(failed));
+      } else if (column.runs.size() > 1) {
+        steps.push_back(latest_step(key, column.where(is_level)));
+      } else {
+        result.uncompared.push_back(lone_row(key));
+      }
+    }
+    add_steps(steps, result);
+    list_failing_everywhere(runs_, columns_, result);
+    result.levels = levels.shares();
+    return result;
+  }
+
+ private:
+  std::optional<JudgedRow> failure_in(const RowKey& key, const Column& column) const {
+    const int first = column.runs.front();
+    const LaterRuns later{std::span(all_).subspan(first + 1), current_,
+                          is_one_machine(runs_[first], runs_.back())};
+    auto failure = standing_failure(key, runs_, later);
+    if (!failure) return std::nullopt;
+    const auto good = std::ranges::lower_bound(column.runs, failure->record) - 1;
+    return failed_row(key, start_of_failure(runs_, *good, failure->record), *good,
+                      column.speeds[good - column.runs.begin()]->rate.centre,
+                      std::move(failure->why));
+  }
+
+  void add_lapses(const RowKey& key, const Column& column, std::set<int>& lapses) const {
+    for (std::size_t i = 1; i < column.runs.size(); ++i) {
+      for (int at = column.runs[i - 1] + 1; at < column.runs[i]; ++at) {
+        const auto found = runs_[at].rows.find(key);
+        if (found != runs_[at].rows.end() && found->second.failed) lapses.insert(at);
+      }
+    }
+  }
+
+  Candidate latest_step(const RowKey& key, const Column& column) const {
+    Candidate step = step_in(key, column, threshold_);
+    // A change that more records share is no passing load.
+    if (runs_.size() == 2 && is_one_machine(runs_[0], runs_[1]) && runs_[0].cpu == runs_[1].cpu)
+      step.contrast.clock = statistics::clock_beside_load(*column.speeds[0], *column.speeds[1]);
+    return step;
+  }
+
+  // Of a row that the latest runs did not measure, only a loss still counts.
+  void add_steps(const std::vector<Candidate>& steps, JudgedRows& result) const {
+    const double level = level_of(steps);
+    for (const Candidate& step : steps) {
+      JudgedRow row = judged_row(step, threshold_, level);
+      if (row.comparison.verdict == Change::slower ||
+          has(current_, columns_.at(row.key).runs.back())) {
+        result.rows.push_back(std::move(row));
+      } else {
+        result.uncompared.push_back(lone_row(row.key));
+      }
+    }
+  }
+
+  LoneRow lone_row(const RowKey& key) const {
+    const int latest = columns_.at(key).runs.back();
+    std::vector<int> others = all_;
+    others.erase(others.begin() + latest);
+    return lacking_in(key, runs_[counterpart_of(runs_[latest], runs_, others)]);
+  }
+
+  const std::vector<Run>& runs_;
+  double threshold_;
+  std::vector<int> all_;
+  std::vector<int> current_;
+  Columns columns_;
+};
+
+}  // namespace
+
+JudgedRows judge_series(const std::vector<Run>& runs, double threshold) {
+  return Series(runs, threshold).judged();
+}
+
+}  // namespace gpuvet::compare
