@@ -67,7 +67,7 @@ struct BackendRequest {
 struct BackendDescription {
   std::string implementation;  // "oneDNN 2.6.3", "built-in AVX2".
   std::string device_name;     // Of a GPU.
-  std::uint64_t free_device_bytes = 0;
+  std::optional<std::uint64_t> free_device_bytes;
   bool simulated = false;
   int threads = 0;  // That a CPU backend really uses, which may not be the number asked for.
 };

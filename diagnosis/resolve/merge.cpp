@@ -35,13 +35,8 @@ void take_floor(Claim& claim, const Claim& higher) {
 
 void merge_into(Cause& cause, Cause other) {
   Claim& claim = cause.claim;
-  if (claim.summary != other.claim.summary) {
-    const Words also = say("evidence.also", {{"what", other.claim.summary}});
-    // A short report shows only the first lines, and must name each card.
-    const bool leads = entry_of(claim.code).layer == Layer::gpu;
-    Lines& lines = claim.evidence;
-    if (!has(lines, also)) lines.insert(leads ? lines.begin() : lines.end(), also);
-  }
+  if (claim.summary != other.claim.summary)
+    add_once(claim.evidence, say("evidence.also", {{"what", other.claim.summary}}));
   if (claim.remedy != other.claim.remedy) {
     // Another build of one package would leave the rest as it is.
     if (other.claim.driver_floor > claim.driver_floor) take_floor(claim, other.claim);

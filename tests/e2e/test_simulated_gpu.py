@@ -67,6 +67,14 @@ def test_on_windows_a_share_of_the_memory_leaves_out_what_others_hold():
     assert 0 < filled <= 512
 
 
+@pytest.mark.parametrize("others_mib", [7675, 8000])
+def test_on_windows_a_size_that_a_full_card_cannot_hold_is_not_timed(others_mib):
+    env = sim.wine_variables(wddm=1, others_mib=others_mib)
+    done = exe_json("bench", "gemm", "--size", "1024", "--backend", "builtin", env=env)
+    (row,) = [row for row in done.record["measurements"] if row["device"] == "gpu"]
+    assert row["reason"].startswith("the matrices need 12 MiB")
+
+
 def test_the_text_report_says_simulated():
     done = gpuvet("bench", "--backend", "cublas", "--size", "64", env=sim.variables(name="Card"))
     assert done.status == 0

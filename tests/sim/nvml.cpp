@@ -90,7 +90,8 @@ nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char* name, unsigned length)
 
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t* memory) {
   gpu_behind(device);
-  const std::size_t used = memory_bytes() / reserved_share + others_bytes();
+  const std::size_t used =
+      std::min<std::size_t>(memory_bytes(), memory_bytes() / reserved_share + others_bytes());
   *memory = {.total = memory_bytes(), .free = memory_bytes() - used, .used = used};
   return NVML_SUCCESS;
 }

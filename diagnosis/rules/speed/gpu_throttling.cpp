@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/facts/throttling.h"
 #include "diagnosis/rule.h"
 #include "diagnosis/rules/speed/gpu_rows.h"
@@ -5,15 +7,7 @@
 namespace gpuvet::rules {
 namespace {
 
-constexpr double telling_share = 0.2;
-constexpr double telling_readings = 2.5;
 constexpr double lowered_power_limit = 0.9;
-
-bool is_held_back(const Measurement& row, Throttle reason) {
-  const double share = throttled_share(row, reason);
-  return share >= telling_share && share * row.conditions->readings >= telling_readings &&
-         clock_confirms(*row.conditions, reason, share);
-}
 
 Lines readings_of(const Measurement& row, Throttle reason) {
   const Conditions& seen = *row.conditions;
@@ -35,13 +29,19 @@ Lines readings_of(const Measurement& row, Throttle reason) {
   return lines;
 }
 
-// A short row can read a low mean power at the limit, but not so low a clock too.
-bool is_starved(const Conditions& seen) {
-  return seen.watts && *seen.watts < seen.power_limit_watts.value_or(0) / 2 && seen.clock_mhz &&
-         *seen.clock_mhz < seen.max_clock_mhz.value_or(0) / 3;
+// Without -i, nvidia-smi sets the limit of every GPU.
+std::string restoring_command(const GpuRows& gpu, double watts) {
+  return fmt::format("nvidia-smi{} -pl {}", gpu.selector.empty() ? "" : " -i " + gpu.selector,
+                     with_decimals(watts));
 }
 
-Claim claim_for(const std::string& gpu, const Measurement& row, Throttle reason) {
+bool has_lowered_limit(const Conditions& seen) {
+  return seen.power_limit_watts &&
+         *seen.power_limit_watts < lowered_power_limit * seen.default_power_limit_watts.value_or(0);
+}
+
+Claim claim_for(const GpuRows& card, const Measurement& row, Throttle reason) {
+  const std::string& gpu = card.name;
   const Conditions& seen = *row.conditions;
   const Lines lines = readings_of(row, reason);
   if (reason == Throttle::heat && is_cool(seen)) {
@@ -58,13 +58,13 @@ Claim claim_for(const std::string& gpu, const Measurement& row, Throttle reason)
     return {Code::gpu_power_brake, say("gpu-power-brake.summary", {{"gpu", gpu}}), lines,
             is_hot ? say("gpu-power-brake.fix-hot") : say("gpu-power-brake.fix")};
   }
-  const double usual = seen.default_power_limit_watts.value_or(0);
-  if (seen.power_limit_watts && *seen.power_limit_watts < lowered_power_limit * usual) {
-    return {Code::gpu_power_limited, say("gpu-power-limited.summary", {{"gpu", gpu}}), lines,
-            run(say("gpu-power-limited.fix"), "nvidia-smi -pl " + with_decimals(usual))
-                .or_else(say("gpu-power-limited.fix-laptop"))};
+  if (has_lowered_limit(seen)) {
+    return {
+        Code::gpu_power_limited, say("gpu-power-limited.summary", {{"gpu", gpu}}), lines,
+        run(say("gpu-power-limited.fix"), restoring_command(card, *seen.default_power_limit_watts))
+            .or_else(say("gpu-power-limited.fix-laptop"))};
   }
-  if (is_starved(seen)) {
+  if (is_starved(row)) {
     return {Code::gpu_power_limited,
             say("gpu-power-limited.summary-starved",
                 {{"gpu", gpu}, {"watts", with_decimals(*seen.watts)}}),
@@ -81,9 +81,11 @@ Claims gpu_throttling_of(const GpuRows& gpu) {
   Claims claims;
   for (const Throttle reason : {Throttle::heat, Throttle::hardware, Throttle::power_cap}) {
     const Measurement* row = gpu.highest([&](const Measurement& one) {
-      return is_held_back(one, reason) ? throttled_share(one, reason) : 0;
+      const bool is_explained =
+          reason == Throttle::power_cap && is_braked(one) && !has_lowered_limit(*one.conditions);
+      return is_held_back(one, reason) && !is_explained ? throttled_share(one, reason) : 0;
     });
-    if (row != nullptr) claims.push_back(claim_for(gpu.name, *row, reason));
+    if (row != nullptr) claims.push_back(claim_for(gpu, *row, reason));
   }
   return claims;
 }

@@ -38,14 +38,17 @@ std::optional<GpuPace> pace_of(const GpuRows& gpu, const std::optional<Version>&
   if (best == nullptr) return std::nullopt;
   const double share = *best->share_of_peak;
   // A card of low power runs well below the clock behind its peak, by design.
-  const double clock = throttled_share(*best, Throttle::power_cap) > 0 ? share_of_clock(*best) : 1;
+  const bool is_capped =
+      throttled_share(*best, Throttle::power_cap) > 0 && !is_braked(*best) && !is_starved(*best);
+  const double clock = is_capped ? share_of_clock(*best) : 1;
   const auto usual = usual_share(capability);
   const bool knows_clock = best->conditions && best->conditions->clock_mhz;
   if (share < least_share_at_any_clock || (knows_clock && share < least_share_of_peak * clock))
     return GpuPace{best, Pace::slow};
   if (!usual) return GpuPace{best, Pace::unknown_card};
   if (share >= *usual) return GpuPace{best, Pace::usual};
-  return GpuPace{best, share >= *usual * clock ? Pace::power_bound : Pace::modest};
+  const bool is_at_limit = share >= *usual * clock && !draws_little(*best);
+  return GpuPace{best, is_at_limit ? Pace::power_bound : Pace::modest};
 }
 
 std::optional<double> cpu_taken_by_others(const Facts& facts) {

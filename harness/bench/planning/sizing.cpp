@@ -48,9 +48,9 @@ Result<bool> try_step(PacedOperation& operation, const Task& step, const Task& n
 Result<Task> choose_size(PacedOperation& operation, const Task& task, const BenchRequest& request,
                          const BackendDescription& backend) {
   std::uint64_t bytes = request.backend.host_bytes;
-  if (backend.free_device_bytes != 0) {
+  if (backend.free_device_bytes) {
     const double share =
-        static_cast<double>(backend.free_device_bytes) * request.backend.memory_share;
+        static_cast<double>(*backend.free_device_bytes) * request.backend.memory_share;
     bytes = std::min(bytes, static_cast<std::uint64_t>(share));
   }
   const bool shrinks_more = backend.simulated && !request.keeps_size;

@@ -132,8 +132,8 @@ class Measurer {
 
   Status fit() {
     const std::uint64_t bytes = suite_of(task_.workload).work_of(task_).bytes;
-    const std::uint64_t free = backend_.free_device_bytes;
-    if (request_.keeps_size && free != 0 && bytes > free) {
+    const std::uint64_t free = backend_.free_device_bytes.value_or(bytes);
+    if (request_.keeps_size && bytes > free) {
       return skip(fmt::format("the matrices need {}, and the GPU has {} free", text::bytes(bytes),
                               text::bytes(free)));
     }

@@ -68,7 +68,8 @@ Verification PacedOperation::verify() {
 }
 
 Result<std::vector<Figure>> PacedOperation::figures() {
-  observer_.allow(patience * static_cast<double>(engine_.description.free_device_bytes) /
+  observer_.allow(patience *
+                  static_cast<double>(engine_.description.free_device_bytes.value_or(0)) /
                   bytes_per_second / 10);
   return prepared_.operation->figures();
 }

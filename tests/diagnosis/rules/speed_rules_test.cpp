@@ -122,6 +122,39 @@ TEST_F(SpeedRules, ACardThatDrawsLittleAtItsLowestClockIsNotAtItsLimit) {
   EXPECT_EQ(said(), notes("gpu-power-limited"));
 }
 
+TEST_F(SpeedRules, OnlyTheLimitedCardOfSeveralIsRestored) {
+  gemm().conditions->throttled = {{"power-cap", 1}};
+  gemm().conditions->power_limit_watts = 100;
+  Driver& driver = facts.machine->driver;
+  driver.cuda.answer.gpus = {{.pci_address = "0000:41:00.0"}};
+  driver.nvml.answer.gpus = driver.cuda.answer.gpus;
+  const auto fix = [&] { return findings().at(0).fix; };
+  EXPECT_THAT(fix(), HasSubstr("nvidia-smi -pl 170"));
+  driver.nvml.answer.gpus.push_back({.index = 1, .pci_address = "0000:01:00.0"});
+  EXPECT_THAT(fix(), HasSubstr("nvidia-smi -i 0000:41:00.0 -pl 170"));
+}
+
+TEST_F(SpeedRules, AHotCardIsNotSentToItsPowerSupply) {
+  Conditions& seen = *gemm().conditions;
+  seen.throttled = {{"heat", 1}, {"power-cap", 1}};
+  seen.celsius = 95;
+  seen.clock_mhz = 400;
+  seen.watts = 60;
+  EXPECT_EQ(said(), warns_of("gpu-too-hot"));
+  seen.power_limit_watts = 100;
+  EXPECT_EQ(said(), warns_of("gpu-too-hot") + warns_of("gpu-power-limited"));
+}
+
+TEST_F(SpeedRules, TheOtherHotCardsTakeOneLineAboveTheReadings) {
+  gemm().conditions->throttled = {{"heat", 1}};
+  EXPECT_THAT(findings().at(0).evidence.at(0), testing::StartsWith("found:"));
+  for (const int index : {1, 2, 5})
+    facts.measurements.emplace_back(Measurement(gemm())).device_index = index;
+  ASSERT_EQ(said(), warns_of("gpu-too-hot"));
+  EXPECT_EQ(findings()[0].evidence.at(0), "also on: GPU 1, 2 and 5");
+  EXPECT_THAT(findings()[0].evidence.at(1), testing::StartsWith("found:"));
+}
+
 TEST_F(SpeedRules, TheBrakeOfAHotCardPointsToItsCoolingFirst) {
   Conditions& seen = *gemm().conditions;
   seen.throttled = {{"hardware", 1}};
@@ -198,6 +231,22 @@ TEST_F(SpeedVerdict, ACardAt43PercentDoesNotPassInSilence) {
   gemm().conditions->throttled = {{"power-cap", 1}};
   gemm().conditions->clock_mhz = 1200;
   EXPECT_THAT(headline(), HasSubstr("as fast as its power limit allows, at 43%"));
+}
+
+TEST_F(SpeedVerdict, ThePowerLimitIsNoExcuseForAHotCardOrOneFarBelowIt) {
+  gemm().share_of_peak = 0.3;
+  Conditions& seen = *gemm().conditions;
+  seen.throttled = {{"power-cap", 1}};
+  seen.clock_mhz = 800;
+  seen.watts = 168;
+  EXPECT_THAT(headline(), HasSubstr("as fast as its power limit allows"));
+  seen.watts = 40;
+  EXPECT_THAT(headline(), HasSubstr("slower than most cards"));
+  seen.clock_mhz = 650;
+  EXPECT_THAT(headline(), HasSubstr("slower than it should be"));
+  seen.watts = 168;
+  seen.throttled["heat"] = 1;
+  EXPECT_THAT(headline(), HasSubstr("slower than it should be"));
 }
 
 TEST_F(SpeedVerdict, WithoutItsClockACardMayBeAtItsPowerLimit) {
