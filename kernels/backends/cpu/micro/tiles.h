@@ -69,10 +69,9 @@ class Tiles {
   static constexpr Index width = Isa::vectors * lanes;
   static constexpr Index a_lookahead = 64 * height;
   static constexpr Index b_lookahead = 8 * width;
+  static constexpr Index row_lookahead = 8 * line;
   // Rows that are whole pages apart share a set of L1, which two strips would overfill.
   static constexpr Index other_cache_set = 8 * line;
-  static constexpr Index row_lead = 6 * line;
-  static constexpr Index row_stagger = 2 * line;
   static constexpr std::make_integer_sequence<Index, height * Isa::vectors> all_tiles{};
 
   // What a tile does for later ones while it multiplies.
@@ -98,15 +97,20 @@ class Tiles {
     });
   }
 
-  // Where in A to fetch, while a tile is at term `done` of `row`. A slower tile has time to fetch
-  // along its own rows, each a different way ahead. A faster one needs a whole strip's lead.
-  static Index ahead_in_a(const PackedProduct& piece, Index row, Index done) {
-    const bool along_rows =
-        !Isa::outruns_hardware_prefetch && piece.depth >= row_lead + height * row_stagger;
-    if (!along_rows) return (row + height) * piece.a_stride + (done ^ other_cache_set);
-    const Index term = done + row_lead + row * row_stagger;
-    const Index to_next_strip = term < piece.depth ? 0 : height * piece.a_stride - piece.depth;
-    return row * piece.a_stride + term + to_next_strip;
+  // A tile that the hardware keeps up with has time to fetch a far A along its own rows, and then
+  // along the next strip's. It adds whole lines of A, so that a fetch is one instruction.
+  template <class AddTerm>
+  static void add_lines(const PackedProduct& piece, const float* const (&row_of_a)[height],
+                        Index& done, float*& b, const AddTerm& add_term) {
+    const Index to_next_strip = height * piece.a_stride - piece.depth;
+    for (; done + line <= piece.depth; done += line, b += line * width) {
+      const Index from = done + row_lookahead < piece.depth ? done : done + to_next_strip;
+      unrolled<line>([&](Index term) {
+        if (term % 2 == 0 && term / 2 < height)
+          Base::prefetch_to_level_2(row_of_a[term / 2], from + row_lookahead);
+        add_term(term);
+      });
+    }
   }
 
   // Where A is `packed`, every stride is a constant.
@@ -146,6 +150,10 @@ class Tiles {
       });
       unrolled<vectors>([&](Index vector) { GPUVET_KEEP_ALIVE(of_b[vector]); });
     };
+    if constexpr (!Isa::outruns_hardware_prefetch && !packed && rows == height &&
+                  errand == Errand::none) {
+      if (piece.a_is_far) add_lines(piece, row_of_a, done, b, add_term);
+    }
     for (; done + run_length <= piece.depth; done += run_length) {
       for (Index at = 0; packed && at < run_length * height; at += line) {
         Base::prefetch(a, at + a_lookahead);
@@ -154,11 +162,12 @@ class Tiles {
         for (Index at = 0; at < width; at += line) Base::prefetch_to_level_2(source, width + at);
         source += piece.b_stride;
       }
-      // Two rows in each run ask for each line of A once.
-      const Index far_row = done % line / run_length * 2;
-      if (!packed && piece.a_is_far && far_row < height) {
-        Base::prefetch_to_level_2(piece.a, ahead_in_a(piece, far_row, done));
-        Base::prefetch_to_level_2(piece.a, ahead_in_a(piece, far_row + 1, done));
+      // Two rows of the next strip in each run ask for each of its lines once.
+      const Index next_row = height + done % line / run_length * 2;
+      if (Isa::outruns_hardware_prefetch && !packed && piece.a_is_far && next_row < 2 * height) {
+        const Index term = done ^ other_cache_set;
+        Base::prefetch_to_level_2(piece.a, next_row * piece.a_stride + term);
+        Base::prefetch_to_level_2(piece.a, (next_row + 1) * piece.a_stride + term);
       }
       unrolled<run_length>(add_term);
       a += run_length * height;
