@@ -80,7 +80,8 @@ struct Failure {
   Words why;
 };
 
-// A row has failed until a run verifies it again. A check is too brief to clear a bench's failure.
+// A row has failed until a run verifies that work again. A check is too brief to clear the failure
+// of a bench.
 std::optional<Failure> standing_failure(const RowKey& key, const std::vector<Run>& runs,
                                         const LaterRuns& later);
 

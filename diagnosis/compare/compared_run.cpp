@@ -34,6 +34,7 @@ Row row_of(const Measurement& measured, bool cpu_too_busy) {
   const double rate = measured.rate.value_or(0);
   Row row{.verified = measured.verified && std::isnormal(rate) && rate > 0,
           .failed = is_failure(measured.outcome),
+          .started = !measured.implementation.empty(),
           .device_name = measured.device_name};
   if (!row.verified) {
     row.reason =
@@ -197,7 +198,7 @@ std::optional<Words> failure_of(const Run& run, const RowKey& key, bool expected
   std::optional<Words> reason;
   for (const auto& [other, row] : run.rows) {
     if (other.backend != key.backend || other.device != key.device) continue;
-    if (row.verified) return std::nullopt;
+    if (row.verified || (row.started && !row.failed)) return std::nullopt;
     if (other.workload == key.workload && other.dtype == key.dtype) reason = row.reason;
   }
   if (!reason && key.device == Device::gpu && run.gpu_broken)

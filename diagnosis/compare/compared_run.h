@@ -39,6 +39,7 @@ struct Row {
   std::vector<statistics::Speed> by_large_control;  // As far as it has them, the oldest kind first.
   bool verified = false;
   bool failed = false;
+  bool started = false;  // Its library and its device are there.
   Words reason;
   std::string device_name;
 };

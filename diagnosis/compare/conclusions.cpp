@@ -99,8 +99,9 @@ Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
                         const Compared& compared) {
   const Run& latest = runs.back();
   // The latest record's status stands, but its errors are not this one's.
+  const bool is_two_checks = compared.of_checks && compared.mode == CompareMode::pair;
   const bool stands =
-      (compared.of_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
+      (is_two_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
   return {stands ? latest.status : VerdictStatus::unknown,
           compared.of_checks ? unbroken_summary(runs[runs.size() - 2], latest)
                              : calm_summary(judged, compared)};
@@ -116,7 +117,7 @@ std::optional<Breakage> latest_breakage(const std::vector<Run>& runs) {
       breakage->after = first;
       return breakage;
     }
-    if (earlier->is_check()) first = earlier;
+    if (earlier->is_check() && earlier->status == latest->status) first = earlier;
   }
   return std::nullopt;
 }
@@ -195,8 +196,9 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
   add_capped(result.claims, std::move(errors));
   add_capped(result.claims, std::move(warnings));
   std::vector<const Run*> faulty;
-  // The headline of checks already has their errors.
-  if (!compared.of_checks) faulty = faulty_runs(runs, slowdowns, breakage, compared.mode);
+  // The headline of two checks already has their errors.
+  if (!compared.of_checks || !is_pair)
+    faulty = faulty_runs(runs, slowdowns, breakage, compared.mode);
   const bool fails_now = breakage || std::ranges::any_of(slowdowns, &Slowdown::fails);
   for (const int lapse : judged.lapses) {
     if (!fails_now && !runs[lapse].errors.empty()) add_once(faulty, &runs[lapse]);

@@ -85,8 +85,11 @@ class Series {
         current_(current_among(runs, all_)),
         columns_(columns_of(runs)) {
     for (auto& [key, column] : columns_) {
-      if (Column benches = without_checks(column, runs); benches.runs.size() > 1)
-        column = std::move(benches);
+      Column benches = without_checks(column, runs);
+      if (benches.runs.size() < 2) continue;
+      if (key.device == Device::gpu && runs[column.runs.back()].is_check())
+        up_to_checks_.emplace(key, column);
+      column = std::move(benches);
     }
   }
 
@@ -130,11 +133,10 @@ class Series {
   }
 
   void add_lapses(const RowKey& key, const Column& column, std::set<int>& lapses) const {
-    for (std::size_t i = 1; i < column.runs.size(); ++i) {
-      for (int at = column.runs[i - 1] + 1; at < column.runs[i]; ++at) {
-        const auto found = runs_[at].rows.find(key);
-        if (found != runs_[at].rows.end() && found->second.failed) lapses.insert(at);
-      }
+    for (int at = column.runs.front() + 1; at < std::ssize(runs_); ++at) {
+      if (std::ranges::binary_search(column.runs, at)) continue;
+      const auto found = runs_[at].rows.find(key);
+      if (found != runs_[at].rows.end() && found->second.failed) lapses.insert(at);
     }
   }
 
@@ -146,11 +148,21 @@ class Series {
     return step;
   }
 
+  std::optional<JudgedRow> loss_in_checks(const RowKey& key, double level) const {
+    const auto found = up_to_checks_.find(key);
+    if (found == up_to_checks_.end()) return std::nullopt;
+    JudgedRow row = judged_row(step_in(key, found->second, threshold_), threshold_, level);
+    if (row.comparison.verdict != Change::slower) return std::nullopt;
+    return row;
+  }
+
   // Of a row that the latest runs did not measure, only a loss still counts.
   void add_steps(const std::vector<Candidate>& steps, JudgedRows& result) const {
     const double level = level_of(steps);
     for (const Candidate& step : steps) {
       JudgedRow row = judged_row(step, threshold_, level);
+      if (row.comparison.verdict != Change::slower)
+        row = loss_in_checks(row.key, level).value_or(row);
       if (row.comparison.verdict == Change::slower ||
           has(current_, columns_.at(row.key).runs.back())) {
         result.rows.push_back(std::move(row));
@@ -172,6 +184,7 @@ class Series {
   std::vector<int> all_;
   std::vector<int> current_;
   Columns columns_;
+  Columns up_to_checks_;  // The GPU rows that a check timed after the last of their benches.
 };
 
 }  // namespace

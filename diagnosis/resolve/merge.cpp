@@ -49,6 +49,20 @@ void merge_into(Cause& cause, Cause other) {
   add(cause.adopted, std::move(other.adopted));
 }
 
+// A short report shows only a finding's first lines, and must name each card.
+void name_other_gpus(Cause& cause) {
+  Claim& claim = cause.claim;
+  text::Strings others;
+  for (const Claim& other : cause.adopted) {
+    if (other.code == claim.code && other.subject.kind == Subject::Kind::gpu &&
+        other.subject != claim.subject)
+      add_once(others, other.subject.name);
+  }
+  if (others.empty()) return;
+  claim.evidence.insert(claim.evidence.begin(),
+                        say("evidence.other-gpus", {{"indices", list_of(Joint::all, others)}}));
+}
+
 }  // namespace
 
 Causes merge_by_cure(Causes causes) {
@@ -63,6 +77,7 @@ Causes merge_by_cure(Causes causes) {
       merge_into(*same, std::move(cause));
     }
   }
+  for (Cause& cause : kept) name_other_gpus(cause);
   return kept;
 }
 

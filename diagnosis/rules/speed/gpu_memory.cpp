@@ -104,10 +104,12 @@ Claims gpu_memory(const Situation& situation) {
   for (const Measurement& measurement : situation.facts.measurements) {
     if (measurement.workload != Workload::alloc || measurement.device != Device::gpu) continue;
     const MemoryRow row(measurement);
-    add(claims, wrong_read_back(row));
-    add(claims, spilling(row, situation.machine.os));
-    add(claims, fragmentation(row));
-    add(claims, cublas_room(row));
+    for (auto claim : {wrong_read_back(row), spilling(row, situation.machine.os),
+                       fragmentation(row), cublas_room(row)}) {
+      if (!claim) continue;
+      claim->subject = {Subject::Kind::gpu, std::to_string(measurement.device_index.value_or(0))};
+      claims.push_back(*std::move(claim));
+    }
   }
   return claims;
 }

@@ -14,14 +14,13 @@ struct GpuRows {
   Subject subject;
   std::string name;  // "GPU 0 (NVIDIA A100)".
   std::vector<const Measurement*> rows;
-  std::string selector;  // What follows nvidia-smi's -i. Empty where the machine has no other GPU.
 
   // The row that scores highest, of those with conditions; null if none scores above zero.
   const Measurement* highest(const std::function<double(const Measurement&)>& score) const;
 };
 
 // What `judge` says of each GPU. Nothing where no GPU is expected.
-Claims of_each_gpu(const Situation& situation, Claims (*judge)(const GpuRows&));
+Claims of_each_gpu(const Situation& situation, const std::function<Claims(const GpuRows&)>& judge);
 
 // Of the readings that were taken while the row ran.
 double throttled_share(const Measurement& row, Throttle reason);
@@ -29,8 +28,6 @@ double throttled_share(const Measurement& row, Throttle reason);
 bool is_held_back(const Measurement& row, Throttle reason);
 // By heat or by the hardware's protection. A power limit is then not what keeps the clock low.
 bool is_braked(const Measurement& row);
-// Whether the highest reading of its power is under half of its limit.
-bool draws_little(const Measurement& row);
 // A short row can read a low mean power at the limit, but not so low a clock too.
 bool is_starved(const Measurement& row);
 // The mean clock as a share of the highest; 1 where either is not known.

@@ -1,5 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
+#include "core/base/lists.h"
+#include "core/base/shell.h"
 #include "core/facts/throttling.h"
 #include "diagnosis/rule.h"
 #include "diagnosis/rules/speed/gpu_rows.h"
@@ -29,19 +34,37 @@ Lines readings_of(const Measurement& row, Throttle reason) {
   return lines;
 }
 
-// Without -i, nvidia-smi sets the limit of every GPU.
-std::string restoring_command(const GpuRows& gpu, double watts) {
-  return fmt::format("nvidia-smi{} -pl {}", gpu.selector.empty() ? "" : " -i " + gpu.selector,
-                     with_decimals(watts));
-}
-
 bool has_lowered_limit(const Conditions& seen) {
   return seen.power_limit_watts &&
          *seen.power_limit_watts < lowered_power_limit * seen.default_power_limit_watts.value_or(0);
 }
 
-Claim claim_for(const GpuRows& card, const Measurement& row, Throttle reason) {
-  const std::string& gpu = card.name;
+bool has_one_lowered_limit_everywhere(const Situation& situation) {
+  std::set<int> lowered;
+  std::set<std::optional<double>> defaults;
+  for (const Measurement& row : situation.facts.measurements) {
+    if (!row.device_index || !row.conditions || !has_lowered_limit(*row.conditions)) continue;
+    lowered.insert(*row.device_index);
+    defaults.insert(row.conditions->default_power_limit_watts);
+  }
+  const Driver& driver = situation.machine.driver;
+  return defaults.size() == 1 &&
+         lowered.size() >= std::max(driver.cuda.answer.gpus.size(), driver.nvml.answer.gpus.size());
+}
+
+// Without -i, nvidia-smi sets the limit of every GPU. Its indices are not CUDA's.
+std::string restoring_command(const Situation& situation, const Measurement& row) {
+  const Machine& machine = situation.machine;
+  const Gpu* gpu = find_by(machine.driver.cuda.answer.gpus, &Gpu::index, *row.device_index);
+  const bool chooses =
+      gpu != nullptr && !gpu->pci_address.empty() && !has_one_lowered_limit_everywhere(situation);
+  return fmt::format("nvidia-smi{} -pl {}",
+                     chooses ? " -i " + shell::quote(machine.shell, gpu->pci_address) : "",
+                     with_decimals(*row.conditions->default_power_limit_watts));
+}
+
+Claim claim_for(const Situation& situation, const std::string& gpu, const Measurement& row,
+                Throttle reason) {
   const Conditions& seen = *row.conditions;
   const Lines lines = readings_of(row, reason);
   if (reason == Throttle::heat && is_cool(seen)) {
@@ -59,10 +82,9 @@ Claim claim_for(const GpuRows& card, const Measurement& row, Throttle reason) {
             is_hot ? say("gpu-power-brake.fix-hot") : say("gpu-power-brake.fix")};
   }
   if (has_lowered_limit(seen)) {
-    return {
-        Code::gpu_power_limited, say("gpu-power-limited.summary", {{"gpu", gpu}}), lines,
-        run(say("gpu-power-limited.fix"), restoring_command(card, *seen.default_power_limit_watts))
-            .or_else(say("gpu-power-limited.fix-laptop"))};
+    return {Code::gpu_power_limited, say("gpu-power-limited.summary", {{"gpu", gpu}}), lines,
+            run(say("gpu-power-limited.fix"), restoring_command(situation, row))
+                .or_else(say("gpu-power-limited.fix-laptop"))};
   }
   if (is_starved(row)) {
     return {Code::gpu_power_limited,
@@ -77,7 +99,7 @@ Claim claim_for(const GpuRows& card, const Measurement& row, Throttle reason) {
           Severity::note};
 }
 
-Claims gpu_throttling_of(const GpuRows& gpu) {
+Claims gpu_throttling_of(const Situation& situation, const GpuRows& gpu) {
   Claims claims;
   for (const Throttle reason : {Throttle::heat, Throttle::hardware, Throttle::power_cap}) {
     const Measurement* row = gpu.highest([&](const Measurement& one) {
@@ -85,7 +107,7 @@ Claims gpu_throttling_of(const GpuRows& gpu) {
           reason == Throttle::power_cap && is_braked(one) && !has_lowered_limit(*one.conditions);
       return is_held_back(one, reason) && !is_explained ? throttled_share(one, reason) : 0;
     });
-    if (row != nullptr) claims.push_back(claim_for(gpu, *row, reason));
+    if (row != nullptr) claims.push_back(claim_for(situation, gpu.name, *row, reason));
   }
   return claims;
 }
@@ -94,7 +116,8 @@ Claims gpu_throttling_of(const GpuRows& gpu) {
 
 // The reasons that the driver gave for a lower clock.
 Claims gpu_throttling(const Situation& situation) {
-  return of_each_gpu(situation, gpu_throttling_of);
+  return of_each_gpu(situation,
+                     [&](const GpuRows& gpu) { return gpu_throttling_of(situation, gpu); });
 }
 
 }  // namespace gpuvet::rules

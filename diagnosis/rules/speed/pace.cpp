@@ -47,8 +47,7 @@ std::optional<GpuPace> pace_of(const GpuRows& gpu, const std::optional<Version>&
     return GpuPace{best, Pace::slow};
   if (!usual) return GpuPace{best, Pace::unknown_card};
   if (share >= *usual) return GpuPace{best, Pace::usual};
-  const bool is_at_limit = share >= *usual * clock && !draws_little(*best);
-  return GpuPace{best, is_at_limit ? Pace::power_bound : Pace::modest};
+  return GpuPace{best, share >= *usual * clock ? Pace::power_bound : Pace::modest};
 }
 
 std::optional<double> cpu_taken_by_others(const Facts& facts) {

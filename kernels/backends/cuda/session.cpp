@@ -21,9 +21,10 @@ Result<std::shared_ptr<Session>> Session::open(const BackendRequest& request) {
 }
 
 BackendDescription Session::describe(std::string implementation) const {
+  const bool tells_memory = context_.free_bytes_by_cuda() > 0;
   return {.implementation = std::move(implementation),
           .device_name = context_.gpu().name,
-          .free_device_bytes = context_.free_bytes(),
+          .free_device_bytes = tells_memory ? std::optional(context_.free_bytes()) : std::nullopt,
           .simulated = api().simulated};
 }
 

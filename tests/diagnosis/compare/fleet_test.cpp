@@ -515,6 +515,45 @@ TEST_F(OneFolder, ABenchOfOtherWorkUndoesNoLossAndKeepsNoGain) {
   EXPECT_THAT(said(), ElementsAre("row-now-fails"));
 }
 
+TEST_F(OneFolder, TheSameWorkAtAnotherSizeTurnsAFailureIntoAWarning) {
+  add_bench();
+  fail(add_bench());
+  Record& third = add_bench();
+  third.measurements[0].shape = "64x64x64";
+  EXPECT_THAT(said(), ElementsAre("record-has-error", "nothing-compared"));
+  third.interrupted = true;
+  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  third.interrupted = false;
+  for (Saved& one : before_) one.record.command = "check";
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+}
+
+TEST_F(OneFolder, ASizeThatDoesNotFitIsNoLostLibrary) {
+  add_bench();
+  Measurement& row = add_bench().measurements[0];
+  row = {.backend = "cublas", .reason = "too large", .shape = "9x9x9", .device = Device::gpu};
+  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  row.implementation = "cuBLAS 13.1.0";
+  EXPECT_THAT(said(), ElementsAre("nothing-compared"));
+}
+
+TEST_F(OneFolder, HealthyBenchesHideNoSlowerGpuInALaterCheck) {
+  add_bench();
+  add_bench();
+  Record& check = add_check();
+  check.measurements = {maker_.row(1, 1, device_)};
+  EXPECT_THAT(said(), IsEmpty());
+  check.measurements = {maker_.row(1, 0.7, device_)};
+  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
+}
+
+TEST_F(OneFolder, ALostGpuDatesFromTheFirstCheckOnTheCpu) {
+  add_check();
+  break_it(add_check());
+  for (int day = 2; day <= 3; ++day) add_check().verdict.status = VerdictStatus::cpu_only;
+  EXPECT_THAT(pooled().verdict.summary, HasSubstr("in day 0.json and not in day 2.json"));
+}
+
 TEST_F(OneFolder, AnInterruptedBenchHidesNoError) {
   add_bench();
   break_it(add_bench());
@@ -538,6 +577,9 @@ TEST_F(OneFolder, AGpuThatWasGoneAndIsBackFailsNoRow) {
   DriverAnswer& answer = add_check().machine->driver.cuda.answer;
   answer.status = 0;
   EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  add_bench().measurements[0].dtype = "f16";
+  EXPECT_THAT(said(), Not(Contains("row-now-fails")));
+  before_.pop_back();
   add_check();
   EXPECT_THAT(said(), Not(Contains("row-now-fails")));
 }
@@ -550,11 +592,13 @@ TEST_F(OneFolder, ADipInAShortTrendIsAWarningAndItsEndNoGain) {
   EXPECT_THAT(said(), Contains("slower-than-before"));
 }
 
-TEST_F(OneFolder, ThreeHealthyChecksAreTheSameAsTwoAre) {
-  for (int day = 0; day < 3; ++day) add_check();
+TEST_F(OneFolder, ThreeChecksAreTheSameAsTwoAre) {
+  for (int day = 0; day < 3; ++day) add_check().measurements = {maker_.row()};
   EXPECT_THAT(said(), IsEmpty());
   EXPECT_EQ(pooled().compared->verdict, Change::same);
   EXPECT_EQ(pooled().verdict.status, VerdictStatus::gpu_works);
+  for (Saved& one : before_) break_it(one.record);
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
 }
 
 TEST_F(OneFolder, AFailureDatesFromWhenItBeganToFailThatWay) {

@@ -132,6 +132,9 @@ TEST_F(SpeedRules, OnlyTheLimitedCardOfSeveralIsRestored) {
   EXPECT_THAT(fix(), HasSubstr("nvidia-smi -pl 170"));
   driver.nvml.answer.gpus.push_back({.index = 1, .pci_address = "0000:01:00.0"});
   EXPECT_THAT(fix(), HasSubstr("nvidia-smi -i 0000:41:00.0 -pl 170"));
+  facts.measurements.emplace_back(Measurement(gemm())).device_index = 1;
+  EXPECT_EQ(said(), warns_of("gpu-power-limited"));
+  EXPECT_THAT(fix(), HasSubstr("nvidia-smi -pl 170"));
 }
 
 TEST_F(SpeedRules, AHotCardIsNotSentToItsPowerSupply) {
@@ -241,7 +244,6 @@ TEST_F(SpeedVerdict, ThePowerLimitIsNoExcuseForAHotCardOrOneFarBelowIt) {
   seen.watts = 168;
   EXPECT_THAT(headline(), HasSubstr("as fast as its power limit allows"));
   seen.watts = 40;
-  EXPECT_THAT(headline(), HasSubstr("slower than most cards"));
   seen.clock_mhz = 650;
   EXPECT_THAT(headline(), HasSubstr("slower than it should be"));
   seen.watts = 168;
