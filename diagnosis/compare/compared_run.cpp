@@ -105,6 +105,17 @@ statistics::Speed by_likelier_control(const Row& row, const RowKey& key,
   return speed;
 }
 
+// A backend that never started leaves rows without its threads or its device.
+const Row* failed_start(const Run& run, const RowKey& key) {
+  for (const auto& [other, row] : run.rows) {
+    if (other.backend != key.backend || other.device != key.device) continue;
+    const bool same_work = other.workload == key.workload && other.dtype == key.dtype &&
+                           other.shape == key.shape && other.variant == key.variant;
+    if (row.failed && same_work && !other.threads && !other.device_index) return &row;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Words title_of(const RowKey& key) {
@@ -184,13 +195,7 @@ std::optional<Words> failure_of(const Run& run, const RowKey& key, bool expected
   const auto found = run.rows.find(key);
   if (found != run.rows.end() && found->second.failed) return found->second.reason;
   if (run.interrupted) return std::nullopt;
-  // A backend that never started leaves rows without its threads or its device.
-  for (const auto& [other, row] : run.rows) {
-    if (other.backend != key.backend || other.device != key.device) continue;
-    const bool same_work = other.workload == key.workload && other.dtype == key.dtype &&
-                           other.shape == key.shape && other.variant == key.variant;
-    if (row.failed && same_work && !other.threads && !other.device_index) return row.reason;
-  }
+  if (const Row* row = failed_start(run, key)) return row->reason;
   if (!expected) return std::nullopt;
   if (run.gpus && key.device_index >= run.gpus) {
     return say("compared-row.gpu-gone", {{"index", *key.device_index}, {"count", *run.gpus}});

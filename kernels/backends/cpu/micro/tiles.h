@@ -124,14 +124,8 @@ class Tiles {
     const float* row_of_a[rows];
     Index done = 0;
     Vector sums[rows][vectors];
-    unrolled<rows>([&](Index row) {
-      row_of_a[row] = a + row * piece.a_stride;
-      unrolled<vectors>([&](Index vector) {
-        sums[row][vector] = Isa::zero();
-        if (vector * lanes % line == 0) Base::prefetch(c, row * piece.c.stride + vector * lanes);
-      });
-      Base::prefetch(c, row * piece.c.stride + vectors * lanes - 1);
-    });
+    unrolled<rows>([&](Index row) { row_of_a[row] = a + row * piece.a_stride; });
+    start(sums, c, piece.c.stride);
     const auto add_term = [&](Index term) {
       Vector of_b[vectors];
       if constexpr (errand == Errand::packs_b || errand == Errand::packs_fetched_b) {
@@ -175,6 +169,18 @@ class Tiles {
     }
     for (; done < piece.depth; ++done, ++a, b += width) add_term(0);
     store(sums, c, piece.c.stride, piece.accumulate);
+  }
+
+  // Clears the sums, and fetches where they will go.
+  template <Index rows, Index vectors>
+  static void start(Vector (&sums)[rows][vectors], const float* c, Index stride) {
+    unrolled<rows>([&](Index row) {
+      unrolled<vectors>([&](Index vector) {
+        sums[row][vector] = Isa::zero();
+        if (vector * lanes % line == 0) Base::prefetch(c, row * stride + vector * lanes);
+      });
+      Base::prefetch(c, row * stride + vectors * lanes - 1);
+    });
   }
 
   template <Index rows, Index vectors>
