@@ -45,7 +45,7 @@ LoadedRun load_run(const Host& host, const RecordFile& file, const reports::Iden
 
 constexpr std::size_t most_errors = 5;
 
-// Parsing is nearly all of the cost, so the cores share the files.
+// Parsing and redacting are nearly all of the cost, so the cores share the files.
 std::vector<LoadedRun> load_runs(const Host& host, const std::vector<RecordFile>& files,
                                  bool stops_at_errors) {
   constexpr int most_threads = 8;

@@ -1,6 +1,7 @@
 #include "reports/redaction/redaction.h"
 
 #include <functional>
+#include <unordered_map>
 
 #include "core/base/json.h"
 #include "reports/redaction/names.h"
@@ -32,6 +33,17 @@ void visit_strings(std::string_view field, T& value, const StringVisitor& visit)
       value.insert(std::move(entry));
     }
   }
+}
+
+// Most texts of a record repeat, as each row's unit and each package's folder do.
+void rewrite_each_once(Record& record, const StringVisitor& rewrite) {
+  std::unordered_map<std::string, std::unordered_map<std::string, std::string>> known;
+  visit_strings("", record, [&](std::string_view field, std::string& value) {
+    if (value.empty()) return;
+    const auto [entry, is_new] = known[std::string(field)].try_emplace(value, value);
+    if (is_new) rewrite(field, entry->second);
+    value = entry->second;
+  });
 }
 
 // A user or a host may be called like a part of the stack, which must keep its name.
@@ -66,7 +78,7 @@ Record redacted(Record record, const Identity& local) {
   redaction::Names names(local);
   learn_terms(record, names);
   names.add_host(machine.host_name);
-  visit_strings("", record, [&](std::string_view field, std::string& value) {
+  rewrite_each_once(record, [&](std::string_view field, std::string& value) {
     value = redaction::without_secrets(field, std::move(value));
     if (field == "host_name") names.add_host(value);
     names.learn_from(value);
@@ -75,7 +87,7 @@ Record redacted(Record record, const Identity& local) {
                                  !names.is_local_host(machine.host_name);
   names.settle(is_from_elsewhere ? std::optional(machine.os) : std::nullopt);
   if (record.machine) record.machine->host_name.clear();
-  visit_strings("", record, [&](std::string_view field, std::string& value) {
+  rewrite_each_once(record, [&](std::string_view field, std::string& value) {
     const bool is_pasted = field == "fix" || field == "command";
     value = names.removed_from(std::move(value),
                                is_pasted ? std::optional(machine.shell) : std::nullopt);
