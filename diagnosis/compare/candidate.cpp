@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 #include <set>
 
 #include "catalog/change_words.h"
-#include "core/base/lists.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -58,20 +56,6 @@ Words absence_from(const Run& other, const RowKey& key) {
   return say("compared-row.absent", {{"file", file}});
 }
 
-// How near a run's verified rows come to one: on its backend and device, or its work at any size.
-enum class Likeness { none, backend, work };
-
-Likeness likeness_in(const Run& run, const RowKey& key) {
-  Likeness nearest = Likeness::none;
-  for (const auto& [other, row] : run.rows) {
-    if (!row.verified || other.backend != key.backend || other.device_index != key.device_index)
-      continue;
-    if (other.workload == key.workload && other.dtype == key.dtype) return Likeness::work;
-    nearest = Likeness::backend;
-  }
-  return nearest;
-}
-
 }  // namespace
 
 std::size_t JudgedRows::count(Change verdict) const {
@@ -108,33 +92,6 @@ void list_failing_everywhere(const std::vector<Run>& runs, const Columns& column
 
 Column without_checks(const Column& column, const std::vector<Run>& runs) {
   return column.where([&](int run) { return !runs[run].is_check(); });
-}
-
-std::optional<Failure> standing_failure(const RowKey& key, const std::vector<Run>& runs,
-                                        const LaterRuns& later) {
-  bool is_checked = false;
-  bool is_there = false;
-  for (const int at : std::views::reverse(later.all)) {
-    const Run& run = runs[at];
-    const auto found = run.rows.find(key);
-    const Row* row = found == run.rows.end() ? nullptr : &found->second;
-    const bool verifies = row != nullptr && row->verified;
-    if (verifies && !run.is_check()) break;
-    if (row != nullptr && row->failed && !(is_checked && run.is_check()))
-      return Failure{at, row->reason};
-    // What an older run lacked may be back.
-    if (!verifies && !is_there && has(later.current, at)) {
-      if (auto why = failure_of(run, key, later.keep_their_parts))
-        return Failure{at, *std::move(why)};
-    }
-    const Likeness like = likeness_in(run, key);
-    // Nobody chooses a check's shapes, and a bench may shrink its own.
-    const bool clears = verifies || (like == Likeness::work && !run.interrupted);
-    if (clears && !run.is_check()) break;
-    is_checked = is_checked || clears;
-    is_there = is_there || like != Likeness::none;
-  }
-  return std::nullopt;
 }
 
 int counterpart_of(const Run& other, const std::vector<Run>& runs, const std::vector<int>& side) {

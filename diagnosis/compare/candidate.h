@@ -68,23 +68,6 @@ class Levels {
 // A check's brief timing would only blur the others, so it counts where those are too few.
 Column without_checks(const Column& column, const std::vector<Run>& runs);
 
-// One machine's runs that follow a row's baseline.
-struct LaterRuns {
-  std::span<const int> all;  // The oldest first.
-  const std::vector<int>& current;
-  bool keep_their_parts = false;  // So that a library or a GPU that is gone has failed.
-};
-
-struct Failure {
-  int record = 0;
-  Words why;
-};
-
-// A row has failed until a run verifies that work again. A check is too brief to clear the failure
-// of a bench.
-std::optional<Failure> standing_failure(const RowKey& key, const std::vector<Run>& runs,
-                                        const LaterRuns& later);
-
 // The run of `side` that should have a row of `other`: the latest of the same command.
 int counterpart_of(const Run& other, const std::vector<Run>& runs, const std::vector<int>& side);
 

@@ -98,8 +98,8 @@ Words calm_summary(const JudgedRows& judged, const Compared& compared) {
 Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
                         const Compared& compared) {
   const Run& latest = runs.back();
-  // The latest record's status stands, but its errors are not this one's.
   const bool is_two_checks = compared.of_checks && compared.mode == CompareMode::pair;
+  // The latest record's status stands, but its errors are not this one's.
   const bool stands =
       (is_two_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
   return {stands ? latest.status : VerdictStatus::unknown,

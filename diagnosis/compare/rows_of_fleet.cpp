@@ -3,6 +3,7 @@
 
 #include "core/base/lists.h"
 #include "diagnosis/compare/candidate.h"
+#include "diagnosis/compare/standing_failure.h"
 
 namespace gpuvet::compare {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "core/base/lists.h"
 #include "diagnosis/compare/candidate.h"
+#include "diagnosis/compare/standing_failure.h"
 
 namespace gpuvet::compare {
 namespace {
@@ -108,7 +109,7 @@ class Series {
       if (auto failed = failure_in(key, column)) {
         result.rows.push_back(*std::move(failed));
       } else if (column.runs.size() > 1) {
-        steps.push_back(latest_step(key, column.where(is_level)));
+        steps.push_back(step_of(key, column.where(is_level)));
       } else {
         result.uncompared.push_back(lone_row(key));
       }
@@ -140,7 +141,7 @@ class Series {
     }
   }
 
-  Candidate latest_step(const RowKey& key, const Column& column) const {
+  Candidate step_of(const RowKey& key, const Column& column) const {
     Candidate step = step_in(key, column, threshold_);
     // A change that more records share is no passing load.
     if (runs_.size() == 2 && is_one_machine(runs_[0], runs_[1]) && runs_[0].cpu == runs_[1].cpu)

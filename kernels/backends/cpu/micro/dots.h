@@ -53,6 +53,7 @@ class Dots {
   template <Index rows>
   GPUVET_FLATTEN static void multiply_rows(const ProductView& product) {
     constexpr Index room = Isa::rows * Isa::vectors / rows;
+    // Five stretches of a large B seldom lie a power of two apart, where memory is slower.
     constexpr Index columns = rows == 1 ? 5 : room < 4 ? room : 4;
     const InputBlock a = product.a;
     const InputBlock b = product.b;
