@@ -96,7 +96,8 @@ struct Measurement {
   bool simulated = false;              // If so, the rate is no performance figure.
   std::vector<double> samples;         // Seconds for one operation.
   std::vector<Round> rounds;
-  std::optional<double> noise;  // The standard error of `seconds`, as a share of it.
+  std::optional<int> control_version;  // Of a CPU row's controls. Absent for the first.
+  std::optional<double> noise;         // The standard error of `seconds`, as a share of it.
   std::optional<StopReason> stopped;
   double verify_seconds = 0;            // Spent on checking results.
   std::optional<double> expected_rate;  // The most that the measured roofs allow for this work.
@@ -107,7 +108,7 @@ struct Measurement {
   GPUVET_FIELDS(workload, backend, dtype, seconds, rate, unit, verified, outcome, fault, reason,
                 shape, variant, label, device, device_name, device_index, threads, implementation,
                 library, speedup, simulated, samples, rounds, noise, stopped, verify_seconds,
-                expected_rate, share_of_peak, figures, burn, conditions)
+                expected_rate, share_of_peak, figures, burn, conditions, control_version)
 };
 
 // What one device should give: peaks from its attributes, and roofs from FMA and copy kernels.

@@ -92,11 +92,22 @@ void doubt_brief_timings(const std::vector<Run>& runs, JudgedRows& judged) {
   });
 }
 
+// More rounds would not settle these, so the reason must not be the noise.
+void blame_older_controls(const std::vector<Run>& runs, JudgedRows& judged) {
+  for (JudgedRow& one : judged.rows) {
+    const Comparison& row = one.comparison;
+    if (row.verdict == Change::inconclusive && row.device == Device::cpu &&
+        runs[row.record].control_version != runs[one.baseline].control_version)
+      one.reason = say("compared-row.other-controls");
+  }
+}
+
 // Sorts the rows, the worst first.
 Compared begin_comparison(const std::vector<Run>& runs, CompareMode mode, double threshold,
                           JudgedRows& judged) {
   const bool among_peers = mode == CompareMode::outliers;
   const bool of_checks = !among_peers && std::ranges::all_of(runs, &Run::is_check);
+  blame_older_controls(runs, judged);
   if (!among_peers) doubt_brief_timings(runs, judged);
   for (auto* rows : {&judged.rows, &judged.dips}) {
     std::ranges::stable_sort(*rows, {}, [](const JudgedRow& row) {

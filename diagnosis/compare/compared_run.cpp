@@ -105,6 +105,21 @@ statistics::Speed by_likelier_control(const Row& row, const RowKey& key,
   return speed;
 }
 
+// A faster control would make every library look slower.
+void drop_older_controls(std::vector<Run>& runs) {
+  int newest = 1;
+  for (const Run& run : runs) {
+    if (!run.is_check()) newest = std::max(newest, run.control_version);
+  }
+  for (Run& run : runs) {
+    for (auto& [key, row] : run.rows) {
+      if (run.control_version == newest || key.device != Device::cpu || !row.speed) continue;
+      row.speed->ratio.reset();
+      row.by_large_control.clear();
+    }
+  }
+}
+
 // A backend that never started leaves rows without its threads or its device.
 const Row* failed_start(const Run& run, const RowKey& key) {
   for (const auto& [other, row] : run.rows) {
@@ -155,6 +170,7 @@ Run run_of(const Record& record, std::string file) {
   }
   std::map<RowKey, int> repeats;
   for (const Measurement& measured : record.measurements) {
+    run.control_version = std::max(run.control_version, measured.control_version.value_or(1));
     RowKey key = key_of(measured);
     if (run.rows.contains(key)) key.repeat = ++repeats[key];
     run.rows.emplace(std::move(key), row_of(measured, run.cpu_too_busy));
@@ -165,10 +181,11 @@ Run run_of(const Record& record, std::string file) {
 }
 
 void choose_controls(std::vector<Run>& runs) {
+  drop_older_controls(runs);
   std::map<RowKey, std::vector<double>> drifts;  // Of the ratio to each control, over all runs.
   for (const Run& run : runs) {
     for (const auto& [key, row] : run.rows) {
-      if (!row.speed || run.is_check()) continue;
+      if (!row.speed || !row.speed->ratio || run.is_check()) continue;
       const std::size_t count = row.by_large_control.size();
       std::vector<double>& sums = drifts.try_emplace(key, count).first->second;
       sums.resize(std::min(sums.size(), count));
@@ -183,7 +200,7 @@ void choose_controls(std::vector<Run>& runs) {
       const std::vector<double>& sums = found->second;
       if (run.is_check()) {
         row.speed->ratio.reset();  // It is to another control than theirs.
-      } else {
+      } else if (row.speed->ratio) {
         row.speed =
             sums.size() == 1 ? by_lone_control(row, key) : by_likelier_control(row, key, sums);
       }

@@ -64,6 +64,7 @@ struct Run {
   bool simulated = false;
   bool interrupted = false;
   bool cpu_too_busy = false;
+  int control_version = 1;  // Of the CPU's controls.
   bool gpu_broken = false;  // Its driver does not work, and that is an error.
   std::optional<int> gpus;  // How many the machine offers, where no variable chose among them.
   std::map<RowKey, Row> rows;
@@ -79,7 +80,7 @@ struct Run {
 Run run_of(const Record& record, std::string file);
 
 // Of the large controls that every run has beside a row, takes the one that the row follows best.
-// A check has none, and no say.
+// A check has none, and no say. A run with older controls than another keeps only its rate.
 void choose_controls(std::vector<Run>& runs);
 
 // Why a row that works elsewhere fails in `run`; nothing if it was merely not measured. A row whose

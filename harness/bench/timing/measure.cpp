@@ -216,6 +216,7 @@ class Measurer {
     // The clock does not share a sample's luck.
     round.clock_control_seconds = median_of(accepted_, &Sample::clock_control_seconds);
     row_.rounds = {round};
+    if (row_.device == Device::cpu) row_.control_version = cpu_control::version;
     settle_rate(row_, task_);
     return Done{};
   }

@@ -82,6 +82,29 @@ TEST_F(Compare, TheLargeControlJudgesOnlyWhereBothRecordsHaveIt) {
   EXPECT_NEAR(cpu_row().ratio_change.value_or(1), -0.2, 0.01);
 }
 
+TEST_F(Compare, AFasterControlOfANewerReleaseSlowsNoLibrary) {
+  add();
+  Measurement& later = add().measurements[0];
+  for (Round& round : later.rounds) *round.control_seconds *= 0.88;
+  EXPECT_EQ(result().compared->verdict, Change::slower);
+  later.control_version = 2;
+  const Record record = result();
+  EXPECT_EQ(record.compared->verdict, Change::inconclusive);
+  EXPECT_THAT(record.comparisons.at(0).reason, HasSubstr("different control kernels"));
+  EXPECT_EQ(record.comparisons.at(1).verdict, Change::same);  // The GPU's row.
+}
+
+TEST_F(Compare, AnOlderReleasesRecordLeavesTheLaterOnesTheirControls) {
+  add();
+  for (const double speed : {1.0, 1.0, 1.0, 0.88}) {
+    Measurement& row = add(speed).measurements[0];
+    row.control_version = 2;
+    for (Round& round : row.rounds) round.large_control_seconds = 2 * *round.control_seconds;
+  }
+  EXPECT_THAT(finding_ids(), ElementsAre("slower-than-before"));
+  EXPECT_NEAR(result().comparisons.at(0).ratio_change.value_or(0), -0.12, 0.01);
+}
+
 TEST(Threshold, IsAPercentageOrAShare) {
   for (const char* typed : {"5", "5%", "0.05", " 5 % ", "5.0", "0,05", ".05"}) {
     EXPECT_DOUBLE_EQ(parse_threshold(typed).value_or(0), 0.05) << typed;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/base/statistics.h"
+#include "core/facts/control_work.h"
 #include "harness/bench/measurement_rows.h"
 #include "harness/bench/planning/guides.h"
 #include "harness/bench/timing/sampling.h"
@@ -87,6 +88,7 @@ TEST(Measure, RateComesFromTheBackendsOwnClock) {
   EXPECT_THAT(row.samples, Each(0.5));
   EXPECT_DOUBLE_EQ(*row.rate, 2e6 / 0.5 / 1e9);
   EXPECT_EQ(row.rounds.at(0).control_seconds, 0.25);
+  EXPECT_EQ(row.control_version, cpu_control::version);
 }
 
 TEST(Measure, OnlyALargeRowOfSeveralRoundsGetsTheLargeControls) {
