@@ -27,6 +27,13 @@
 #define GPUVET_KEEP_ALIVE(vector) static_cast<void>(vector)
 #endif
 
+// Makes a function seem to have an effect. GCC drops the call of one that only prefetches.
+#ifdef __GNUC__
+#define GPUVET_KEEP_CALL() __asm__ volatile("")
+#else
+#define GPUVET_KEEP_CALL() static_cast<void>(0)
+#endif
+
 namespace gpuvet {
 
 // EAX, EBX, ECX and EDX.

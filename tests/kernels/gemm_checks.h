@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -69,20 +70,37 @@ inline void expect_every_tile_is_right(const MicroKernel& kernel) {
       const std::int64_t n = kernel.columns + columns;
       ASSERT_TRUE(multiplies_exactly(sgemm, {m, n, 13 + rows}));
       ASSERT_TRUE(multiplies_exactly(
-          sgemm, {m, kernel.columns + n, 13 + columns % 7, rows % 2 == 0, columns % 2 == 0}));
+          sgemm, {m, 5 * kernel.columns + n, 13 + columns % 7, rows % 2 == 0, columns % 2 == 0}));
     }
   }
 }
 
 // A short A and a wide B, with whole and partial strips and panels, in one depth and in several.
+// Only the first width has its panels packed.
 inline void expect_wide_shapes_are_right(const MicroKernel& kernel) {
   for (const int threads : {1, 3}) {
     Sgemm sgemm(kernel, tiny_blocks(kernel), threads);
-    for (const std::int64_t extra : {0, 1, 7}) {
+    for (std::int64_t extra = 0; extra <= kernel.rows + 1; ++extra) {
       const std::int64_t m = least_panel_strips * kernel.rows + extra;
-      for (const std::int64_t k : {1, 6, 67})
-        ASSERT_TRUE(multiplies_exactly(sgemm, {m, 4 * m + 11 * extra + kernel.columns, k}));
+      const std::int64_t k = std::array{67, 6, 1}[(extra + threads) % 3];
+      ASSERT_TRUE(multiplies_exactly(sgemm, {m, 256, k}));
+      ASSERT_TRUE(multiplies_exactly(sgemm, {m, 4 * m + 11 * extra + kernel.columns, k}));
     }
+  }
+}
+
+// Each count of rows that is multiplied in quads, with every rest of terms and of columns.
+inline void expect_quads_are_right(const MicroKernel& kernel) {
+  Sgemm sgemm(kernel, tiny_blocks(kernel), 2);
+  for (std::int64_t few = kernel.rows + 1; few <= kernel.quad_rows; ++few) {
+    const std::int64_t k = few * (2 * kernel.lanes + 1);
+    ASSERT_TRUE(multiplies_in_every_layout(sgemm, few, few + 21, k));
+    ASSERT_TRUE(multiplies_in_every_layout(sgemm, few + 9, few, k));
+  }
+  // More terms than the scratch memory holds, with less than a quad after them, and with more.
+  for (const std::int64_t rest : {3, 22}) {
+    const std::int64_t k = quad_scratch_floats / kernel.quad_rows + rest;
+    ASSERT_TRUE(multiplies_exactly(sgemm, {kernel.quad_rows, 19, k, false, true}));
   }
 }
 

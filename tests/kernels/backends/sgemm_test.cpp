@@ -27,6 +27,11 @@ TEST_P(BuiltinSgemm, SkinnyShapesAreRightInEveryLayout) { expect_skinny_shapes_a
 
 TEST_P(BuiltinSgemm, WideShapesAreRight) { expect_wide_shapes_are_right(kernel); }
 
+TEST_P(BuiltinSgemm, QuadsAreRight) {
+  if (kernel.quad_rows == 0) GTEST_SKIP() << "this kernel has no such path";
+  expect_quads_are_right(kernel);
+}
+
 TEST_P(BuiltinSgemm, AnyShapeIsRightOnAnyNumberOfThreads) {
   for (const int threads : {1, 2, 3, 8}) expect_random_shapes_are_right(kernel, threads, 24);
 }
@@ -63,9 +68,10 @@ TEST_P(BuiltinSgemm, LargeAndSkinnyShapesPassVerificationWithTheRealBlocks) {
 }
 
 TEST_P(BuiltinSgemm, ResultDoesNotDependOnThreadsOrTiming) {
-  // Tiles, dot products, streams, panels, and tiles of the transposed product.
+  // Tiles, dot products, quads, streams, panels, and tiles of the transposed product.
   for (const GemmShape& shape : std::vector<GemmShape>{{150, 170, 190},
                                                        {3, 301, 1003, false, true},
+                                                       {13, 301, 503, false, true},
                                                        {11, 301, 403},
                                                        {41, 301, 103},
                                                        {kernel.rows + 2, 301, 403, true, true}}) {

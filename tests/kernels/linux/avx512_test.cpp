@@ -2,6 +2,7 @@
 
 #include <immintrin.h>
 #include <simde/x86/avx512/add.h>
+#include <simde/x86/avx512/broadcast.h>
 #include <simde/x86/avx512/cast.h>
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/loadu.h>
@@ -27,6 +28,7 @@
 #define _mm512_set1_ps simde_mm512_set1_ps
 #define _mm512_setzero_ps simde_mm512_setzero_ps
 #define _mm512_storeu_ps simde_mm512_storeu_ps
+#define _mm512_maskz_broadcast_f32x4 simde_mm512_maskz_broadcast_f32x4
 #define _mm512_maskz_unpackhi_ps simde_mm512_maskz_unpackhi_ps
 #define _mm512_maskz_unpacklo_ps simde_mm512_maskz_unpacklo_ps
 #define avx512_kernel emulated_avx512_kernel
@@ -43,6 +45,8 @@ TEST(EmulatedAvx512, SkinnyShapesAreRightInEveryLayout) {
 }
 
 TEST(EmulatedAvx512, WideShapesAreRight) { expect_wide_shapes_are_right(emulated_avx512_kernel); }
+
+TEST(EmulatedAvx512, QuadsAreRight) { expect_quads_are_right(emulated_avx512_kernel); }
 
 TEST(EmulatedAvx512, AnyShapeIsRight) {
   for (const int threads : {1, 3})

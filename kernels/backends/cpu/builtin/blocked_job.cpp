@@ -15,8 +15,8 @@ BlockedJob::BlockedJob(const ProductView& product, const MicroKernel& kernel, co
       columns_(Split::at_most(product.c.columns, kernel.columns, blocks.columns)),
       depth_(Split::at_most(product.a.columns, run_length, blocks.depth)),
       a_is_far_(product.a.rows * product.a.columns > 2 * blocks.columns * blocks.depth) {
-  // A copy of A pays only if it is read several times.
-  if (product.a.transposed || columns_.parts() > 2) {
+  // A copy of A pays only if it is read many times.
+  if (product.a.transposed || columns_.parts() > 6) {
     packers_ = threads;
     a_buffers_ = threads > 1 ? 2 : 1;
   }

@@ -52,6 +52,12 @@ Blocks fit(Blocks blocks, const ProductView& product, const MicroKernel& kernel)
   return blocks;
 }
 
+// Whether A has few rows, and these so long that adding up a vector's partial sums costs little.
+bool suits_dots(const InputBlock& a, const MicroKernel& kernel) {
+  if (a.rows <= kernel.rows) return a.columns >= a.rows * kernel.lanes;
+  return a.rows <= kernel.quad_rows && a.columns >= a.rows * 2 * kernel.lanes;
+}
+
 // Whether A is so short that reading B is much of the work, and both are read in place.
 bool suits_panels(const ProductView& product, const MicroKernel& kernel) {
   const OutputBlock& c = product.c;
@@ -80,7 +86,7 @@ Status Sgemm::multiply(const GemmOperands& operands) {
   const Index few = flat.a.rows;
   const Index depth = flat.a.columns;
   if (flat.b.transposed) {
-    if (few <= kernel_.rows && depth >= few * kernel_.lanes) return multiply_dots(flat, threads);
+    if (suits_dots(flat.a, kernel_)) return multiply_dots(flat, threads);
     // As A, the larger input is read in place. That is worth writing C transposed if C is small.
     if (few <= blocks_.columns && depth >= 8 * few) return multiply_blocks(flipped(flat), threads);
   } else if (few <= max_stream_rows && flat.b.columns >= kernel_.columns) {
@@ -91,15 +97,18 @@ Status Sgemm::multiply(const GemmOperands& operands) {
 }
 
 Status Sgemm::multiply_dots(ProductView product, int threads) {
-  if (product.a.transposed) {
-    if (Status reserved = reserve(product.a.rows * product.a.columns); !reserved) return reserved;
-    product.a = untransposed(product.a, workspace_.span().data());
-  }
+  const bool in_quads = product.a.rows > kernel_.rows;
+  const Index scratch = in_quads ? quad_scratch_floats : 0;
+  const Index copy_of_a = product.a.transposed ? product.a.rows * product.a.columns : 0;
+  if (Status reserved = reserve(threads * scratch + copy_of_a); !reserved) return reserved;
+  float* const workspace = workspace_.span().data();
+  if (product.a.transposed) product.a = untransposed(product.a, workspace + threads * scratch);
   const Split shares(product.c.columns, 8, threads);
   run(threads, [&](int member) {
-    if (const Range columns = shares[member]; columns.size != 0) {
-      kernel_.multiply_dots(cut(product, {0, product.c.rows}, columns));
-    }
+    if (shares[member].size == 0) return;
+    const ProductView share = cut(product, {0, product.c.rows}, shares[member]);
+    in_quads ? kernel_.multiply_quads(share, workspace + member * scratch)
+             : kernel_.multiply_dots(share);
   });
   return Done{};
 }

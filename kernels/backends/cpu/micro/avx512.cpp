@@ -24,6 +24,9 @@ struct Avx512 {
   static Vector broadcast(const float* from) { return _mm512_set1_ps(*from); }
   static void store(float* to, Vector value) { _mm512_storeu_ps(to, value); }
   // The forms without a mask draw a false warning from GCC 12.
+  static Vector broadcast_quad(const float* from) {
+    return _mm512_maskz_broadcast_f32x4(0xffff, _mm_loadu_ps(from));
+  }
   static Vector zip_low(Vector a, Vector b) { return _mm512_maskz_unpacklo_ps(0xffff, a, b); }
   static Vector zip_high(Vector a, Vector b) { return _mm512_maskz_unpackhi_ps(0xffff, a, b); }
   static Vector add(Vector a, Vector b) { return _mm512_add_ps(a, b); }

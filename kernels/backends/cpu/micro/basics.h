@@ -38,7 +38,7 @@ struct Basics {
            (block.transposed ? column * block.stride + row : row * block.stride + column);
   }
 
-  // These may aim past the end of an array. GCC drops a lambda that does nothing else.
+  // These may aim past the end of an array.
   static void prefetch(const float* base, Index offset) {
     _mm_prefetch(address(base, offset), _MM_HINT_T0);
   }
@@ -48,6 +48,7 @@ struct Basics {
 
  private:
   static const char* address(const float* base, Index offset) {
+    GPUVET_KEEP_CALL();
     return reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(base) +
                                          offset * sizeof(float));
   }

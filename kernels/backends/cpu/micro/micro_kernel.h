@@ -12,7 +12,11 @@ inline constexpr std::int64_t run_length = 4;
 inline constexpr std::int64_t max_stream_rows = 16;
 inline constexpr std::int64_t stream_scratch_floats = 8192;
 
-// `multiply_panels` needs one strip of A to pack B, and one for each term of a run to fetch it.
+// The scratch memory of `multiply_quads`, which should stay in L2.
+inline constexpr std::int64_t quad_scratch_floats = 65536;
+
+// `multiply_panels` needs one strip of A that may pack B, and one for each term of a run to fetch
+// it.
 inline constexpr std::int64_t least_panel_strips = 1 + run_length;
 
 // A piece of a matrix. It is stored row by row or, if transposed, column by column.
@@ -44,6 +48,7 @@ struct PackedProduct {
   // others. That strip must then be whole, and neither B nor C transposed.
   const float* unpacked_b;
   std::int64_t b_stride;
+  const float* later_b;  // The rows of the unpacked B that a tile fetches for later ones.
   OutputBlock c;
   std::int64_t depth;
   bool accumulate;
@@ -67,6 +72,9 @@ struct MicroKernel {
   void (*multiply_dots)(const ProductView& product);
   // For an A of few rows, and a B of at least `columns` columns that is not transposed.
   void (*multiply_streams)(const ProductView& product, float* scratch);
+  // Like `multiply_dots`, for an A of at most `quad_rows` rows. Narrow kernels have none.
+  std::int64_t quad_rows = 0;
+  void (*multiply_quads)(const ProductView& product, float* scratch) = nullptr;
 };
 
 // Data and not functions, so that nothing of them runs on a CPU that lacks their instructions.

@@ -37,26 +37,24 @@ class Tiles {
     }
   }
 
-  // Each panel meets every strip of A in turn. The first strip packs it, and the next four fetch
-  // the panel after it, a quarter each, so that memory is never waited for.
+  // Each panel meets every strip of A in turn. Four strips fetch the panel after it, a quarter
+  // each, so that memory is never waited for.
   static void multiply_panels(const PackedProduct& product) {
     const OutputBlock& c = product.c;
+    // Rows that are a large power of two apart would crowd into few sets of L2.
+    const bool needs_packing = product.b_stride % (4 * width) == 0;
+    const Index quarter = product.depth / run_length * product.b_stride;
     PackedProduct piece = product;
     piece.c.columns = width;
     for (Index left = 0; left < c.columns; left += width) {
+      piece.unpacked_b = product.unpacked_b + left;
       for (Index strip = 0; strip * height < c.rows; ++strip) {
         piece.a = product.a + strip * height * product.a_stride;
         piece.c.start = Base::at(c, strip * height, left);
         piece.c.rows = Base::least(height, c.rows - strip * height);
-        piece.unpacked_b = product.unpacked_b + left;
-        if (strip == 0) {
-          row_of_tiles<false, height, Isa::vectors, Errand::packs_fetched_b>(piece);
-        } else if (strip < least_panel_strips) {
-          piece.unpacked_b += (strip - 1) * (product.depth / run_length) * product.b_stride;
-          row_of_tiles<false, height, Isa::vectors, Errand::fetches_b>(piece);
-        } else {
-          any_tiles(piece, all_tiles);
-        }
+        const bool fetches = strip > 0 && strip < least_panel_strips;
+        piece.later_b = fetches ? piece.unpacked_b + (strip - 1) * quarter : nullptr;
+        needs_packing ? tile_of_packed_panel(piece, strip) : tile_of_panel_in_place(piece);
       }
     }
   }
@@ -74,8 +72,8 @@ class Tiles {
   static constexpr Index other_cache_set = 8 * line;
   static constexpr std::make_integer_sequence<Index, height * Isa::vectors> all_tiles{};
 
-  // What a tile does for later ones while it multiplies.
-  enum class Errand { none, packs_b, packs_fetched_b, fetches_b };
+  // How a tile gets its B: from the packed copy, by packing it, or in place.
+  enum class Reading { packed, packs, packs_fetched, in_place };
 
   template <Index vectors>
   static void load_term(const float* from, Vector (&of_b)[vectors]) {
@@ -85,15 +83,17 @@ class Tiles {
     });
   }
 
-  // Meanwhile it fetches the same row of the next panel or, where others do that, a later row.
-  template <Errand errand>
-  static void pack_term(const float* from, Index stride, float* to, Vector (&of_b)[Isa::vectors]) {
+  // One that packs fetches the same row of the next panel or, where others do that, a later row.
+  template <Reading reading>
+  static void load_unpacked_term(const float* from, Index stride, float* to,
+                                 Vector (&of_b)[Isa::vectors]) {
     unrolled<Isa::vectors>([&](Index vector) {
       const Index at = vector * lanes;
-      if (at % line == 0 && errand == Errand::packs_b) Base::prefetch_to_level_2(from, width + at);
-      if (at % line == 0 && errand != Errand::packs_b) Base::prefetch(from, 16 * stride + at);
+      if (at % line == 0 && reading == Reading::packs) Base::prefetch_to_level_2(from, width + at);
+      if (at % line == 0 && reading == Reading::packs_fetched)
+        Base::prefetch(from, 16 * stride + at);
       of_b[vector] = Isa::load(from + at);
-      Isa::store(to + at, of_b[vector]);
+      if (reading != Reading::in_place) Isa::store(to + at, of_b[vector]);
     });
   }
 
@@ -113,13 +113,32 @@ class Tiles {
     }
   }
 
+  // What a tile that outruns the hardware fetches in the run from term `done`.
+  template <bool packed, Index rows>
+  static void fetch_for_run(const PackedProduct& piece, const float* c, Index done) {
+    // One line of C in each run, as all at once would hold up the loads of B. A vector's last
+    // float is asked for, since the tile before has the line where an unaligned row starts.
+    const Index vector = done / run_length;
+    if (vector < rows * Isa::vectors) {
+      Base::prefetch(
+          c, vector / Isa::vectors * piece.c.stride + vector % Isa::vectors * lanes + lanes - 1);
+    }
+    // Two rows of the next strip in each run ask for each of its lines once.
+    const Index next_row = height + done % line / run_length * 2;
+    if (!packed && piece.a_is_far && next_row < 2 * height) {
+      const Index term = done ^ other_cache_set;
+      Base::prefetch_to_level_2(piece.a, next_row * piece.a_stride + term);
+      Base::prefetch_to_level_2(piece.a, (next_row + 1) * piece.a_stride + term);
+    }
+  }
+
   // Where A is `packed`, every stride is a constant.
-  template <bool packed, Index rows, Index vectors, Errand errand>
+  template <bool packed, Index rows, Index vectors, Reading reading, bool fetches_b>
   static void tile(const PackedProduct& piece, Index left) {
     float* b = piece.b + left * piece.depth;
     float* const c = piece.c.start + left;
     [[maybe_unused]] const float* source =
-        errand == Errand::none ? nullptr : piece.unpacked_b + left;
+        reading == Reading::packed ? nullptr : piece.unpacked_b + left;
     const float* a = piece.a;
     const float* row_of_a[rows];
     Index done = 0;
@@ -128,11 +147,11 @@ class Tiles {
     start(sums, c, piece.c.stride);
     const auto add_term = [&](Index term) {
       Vector of_b[vectors];
-      if constexpr (errand == Errand::packs_b || errand == Errand::packs_fetched_b) {
-        pack_term<errand>(source, piece.b_stride, b + term * width, of_b);
-        source += piece.b_stride;
-      } else {
+      if constexpr (reading == Reading::packed) {
         load_term(b + term * width, of_b);
+      } else {
+        load_unpacked_term<reading>(source, piece.b_stride, b + term * width, of_b);
+        source += piece.b_stride;
       }
       unrolled<rows>([&](Index row) {
         const Vector of_a =
@@ -145,24 +164,17 @@ class Tiles {
       unrolled<vectors>([&](Index vector) { GPUVET_KEEP_ALIVE(of_b[vector]); });
     };
     if constexpr (!Isa::outruns_hardware_prefetch && !packed && rows == height &&
-                  errand == Errand::none) {
+                  reading == Reading::packed && !fetches_b) {
       if (piece.a_is_far) add_lines(piece, row_of_a, done, b, add_term);
     }
     for (; done + run_length <= piece.depth; done += run_length) {
       for (Index at = 0; packed && at < run_length * height; at += line) {
         Base::prefetch(a, at + a_lookahead);
       }
-      if constexpr (errand == Errand::fetches_b) {
-        for (Index at = 0; at < width; at += line) Base::prefetch_to_level_2(source, width + at);
-        source += piece.b_stride;
+      for (Index at = line - 1; fetches_b && at < width; at += line) {
+        Base::prefetch_to_level_2(piece.later_b, done / run_length * piece.b_stride + width + at);
       }
-      // Two rows of the next strip in each run ask for each of its lines once.
-      const Index next_row = height + done % line / run_length * 2;
-      if (Isa::outruns_hardware_prefetch && !packed && piece.a_is_far && next_row < 2 * height) {
-        const Index term = done ^ other_cache_set;
-        Base::prefetch_to_level_2(piece.a, next_row * piece.a_stride + term);
-        Base::prefetch_to_level_2(piece.a, (next_row + 1) * piece.a_stride + term);
-      }
+      if constexpr (Isa::outruns_hardware_prefetch) fetch_for_run<packed, rows>(piece, c, done);
       unrolled<run_length>(add_term);
       a += run_length * height;
       b += run_length * width;
@@ -171,14 +183,13 @@ class Tiles {
     store(sums, c, piece.c.stride, piece.accumulate);
   }
 
-  // Clears the sums, and fetches where they will go.
+  // Clears the sums. A narrow tile has few lines of C, and fetches them all now.
   template <Index rows, Index vectors>
   static void start(Vector (&sums)[rows][vectors], const float* c, Index stride) {
     unrolled<rows>([&](Index row) {
-      unrolled<vectors>([&](Index vector) {
-        sums[row][vector] = Isa::zero();
-        if (vector * lanes % line == 0) Base::prefetch(c, row * stride + vector * lanes);
-      });
+      unrolled<vectors>([&](Index vector) { sums[row][vector] = Isa::zero(); });
+      if (Isa::outruns_hardware_prefetch) return;
+      Base::prefetch(c, row * stride);
       Base::prefetch(c, row * stride + vectors * lanes - 1);
     });
   }
@@ -193,11 +204,12 @@ class Tiles {
     });
   }
 
-  template <bool packed, Index rows, Index vectors, Errand errand = Errand::none>
+  template <bool packed, Index rows, Index vectors, Reading reading = Reading::packed,
+            bool fetches_b = false>
   GPUVET_FLATTEN static void row_of_tiles(const PackedProduct& given) {
     const PackedProduct piece = given;  // No store to C can change a copy.
     for (Index left = 0; left < piece.c.columns; left += width) {
-      tile<packed, rows, vectors, errand>(piece, left);
+      tile<packed, rows, vectors, reading, fetches_b>(piece, left);
     }
   }
 
@@ -212,9 +224,24 @@ class Tiles {
   }
 
   static void packing_tiles(const PackedProduct& piece) {
-    if (piece.a_stride == 0)
-      return row_of_tiles<true, height, Isa::vectors, Errand::packs_b>(piece);
-    row_of_tiles<false, height, Isa::vectors, Errand::packs_b>(piece);
+    if (piece.a_stride == 0) return row_of_tiles<true, height, Isa::vectors, Reading::packs>(piece);
+    row_of_tiles<false, height, Isa::vectors, Reading::packs>(piece);
+  }
+
+  static void tile_of_packed_panel(const PackedProduct& piece, Index strip) {
+    if (strip == 0) return row_of_tiles<false, height, Isa::vectors, Reading::packs_fetched>(piece);
+    if (piece.later_b == nullptr) return any_tiles(piece, all_tiles);
+    row_of_tiles<false, height, Isa::vectors, Reading::packed, true>(piece);
+  }
+
+  static void tile_of_panel_in_place(const PackedProduct& piece) {
+    if (piece.later_b != nullptr)
+      return row_of_tiles<false, height, Isa::vectors, Reading::in_place, true>(piece);
+    [&]<Index... index>(std::integer_sequence<Index, index...>) {
+      static constexpr void (*choices[])(const PackedProduct&) = {
+          row_of_tiles<false, index + 1, Isa::vectors, Reading::in_place>...};
+      choices[piece.c.rows - 1](piece);
+    }(std::make_integer_sequence<Index, height>{});
   }
 
   // A tile that is transposed, or ends within a vector, goes through a copy.
