@@ -153,6 +153,8 @@ Run run_of(const Record& record, std::string file) {
           .status = record.verdict.status,
           .simulated = record.simulated,
           .interrupted = record.interrupted,
+          .only_read_files = !record.question.ran,
+          .chose_frameworks = !record.question.imports.empty(),
           .cpu_too_busy = has_finding(record, "cpu-too-busy"),
           .aspects = aspects_of(record)};
   if (record.machine) {

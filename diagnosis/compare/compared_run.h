@@ -63,6 +63,8 @@ struct Run {
   VerdictStatus status = VerdictStatus::unknown;
   bool simulated = false;
   bool interrupted = false;
+  bool only_read_files = false;
+  bool chose_frameworks = false;  // Others may be installed too.
   bool cpu_too_busy = false;
   int control_version = 1;  // Of the CPU's controls.
   bool gpu_broken = false;  // Its driver does not work, and that is an error.

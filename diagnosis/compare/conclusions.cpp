@@ -98,28 +98,11 @@ Words calm_summary(const JudgedRows& judged, const Compared& compared) {
 Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
                         const Compared& compared) {
   const Run& latest = runs.back();
-  const bool is_two_checks = compared.of_checks && compared.mode == CompareMode::pair;
   // The latest record's status stands, but its errors are not this one's.
   const bool stands =
-      (is_two_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
+      (compared.of_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
   return {stands ? latest.status : VerdictStatus::unknown,
-          compared.of_checks ? unbroken_summary(runs[runs.size() - 2], latest)
-                             : calm_summary(judged, compared)};
-}
-
-// The first check with the latest one's fault, against the check before it. What changed later
-// cannot be the cause.
-std::optional<Breakage> latest_breakage(const std::vector<Run>& runs) {
-  const Run* latest = latest_of(runs, indices_of(runs), "check");
-  const Run* first = latest;
-  for (const Run* earlier = latest; earlier != nullptr && earlier != runs.data();) {
-    if (auto breakage = breakage_between(*--earlier, *latest)) {
-      breakage->after = first;
-      return breakage;
-    }
-    if (earlier->is_check() && earlier->status == latest->status) first = earlier;
-  }
-  return std::nullopt;
+          compared.of_checks ? unbroken_summary(runs) : calm_summary(judged, compared)};
 }
 
 // The judged runs that have an error, where nothing of theirs is found to have broken.

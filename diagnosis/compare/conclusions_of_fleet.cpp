@@ -168,7 +168,8 @@ MachineState state_of(const Member& member, bool of_checks) {
   if (member.breakage) return MachineState::broken;
   if (verdicts.contains(Change::slower)) return MachineState::slower;
   if (verdicts.contains(Change::faster)) return MachineState::faster;
-  const bool is_sure = !verdicts.empty() && !verdicts.contains(Change::inconclusive);
+  const bool is_sure =
+      !verdicts.empty() && !verdicts.contains(Change::inconclusive) && !member.lacks_bench;
   return is_sure || of_checks ? MachineState::same : MachineState::inconclusive;
 }
 

@@ -59,8 +59,9 @@ void Fleet::add_changes(Member& member) {
     add_changes_between(*before, *after, member);
   }
   const Run& fullest = fullest_of(runs_, machine.after);
-  if (!member.breakage || !fullest.is_check())
-    add_changes_between(fullest_of(runs_, machine.before), fullest, member);
+  const Run& fullest_before = fullest_of(runs_, machine.before);
+  member.lacks_bench = fullest.is_check() && !fullest_before.is_check();
+  if (!member.breakage || !fullest.is_check()) add_changes_between(fullest_before, fullest, member);
   for (const AspectChange& change : member.changes) {
     const Difference& one = change.difference;
     const auto [id, is_new] = ids_.try_emplace({one.kind, one.name, one.after}, takers_.size());

@@ -16,6 +16,7 @@ struct Member {
   const Pairing* pairing = nullptr;
   std::map<RowKey, const JudgedRow*> rows;
   bool was_checked = false;  // It has a record of `check` on both sides.
+  bool lacks_bench = false;  // It had one before, and has only checks now.
   std::optional<Breakage> breakage;
   std::vector<AspectChange> changes;
   std::vector<std::size_t>

@@ -26,7 +26,7 @@ struct LoneRow {
 struct JudgedRows {
   std::vector<JudgedRow> rows;
   std::vector<JudgedRow> dips;  // Of a trend: slower in one record, and not in the next.
-  std::set<int> lapses;         // Of a trend: records that fail a row which worked before.
+  std::set<int> lapses;         // Of a trend: records that fail a row which worked, or still fails.
   std::vector<LoneRow> uncompared;
   std::vector<std::optional<double>> levels;  // One for each run.
 

@@ -34,8 +34,20 @@ void add_paired(const RowKey& key, const Column& before, const Column& after, Fl
                                paired.before.has_rounds && paired.after.has_rounds});
 }
 
-void add_machine_rows(const std::vector<Run>& runs, const Pairing& machine, FleetColumns& fleet,
-                      JudgedRows& result) {
+// The last of `later`, if that is a check which finds a GPU slower than `before`.
+std::optional<Column> slower_check(const RowKey& key, const Column& before, const Column& later,
+                                   const std::vector<Run>& runs, double threshold) {
+  if (key.device != Device::gpu || !runs[later.runs.back()].is_check()) return std::nullopt;
+  Column check = later.where([&](int run) { return run == later.runs.back(); });
+  const auto found = contrast(statistics::group_of(before.speeds),
+                              statistics::group_of(check.speeds), statistics::Scatter{});
+  const double level = statistics::corrected_level({found.chance()});
+  if (verdict_on(found, threshold, level) != Change::slower) return std::nullopt;
+  return check;
+}
+
+void add_machine_rows(const std::vector<Run>& runs, const Pairing& machine, double threshold,
+                      FleetColumns& fleet, JudgedRows& result) {
   const Columns before = columns_among(runs, machine.before);
   const Columns after = columns_among(runs, machine.after);
   const std::vector<int> current = current_among(runs, machine.after);
@@ -50,7 +62,8 @@ void add_machine_rows(const std::vector<Run>& runs, const Pairing& machine, Flee
                                        column.speeds.back()->rate.centre, std::move(failure->why)));
     } else if (later != after.end()) {
       const Column first = without_checks(column, runs);
-      const Column second = without_checks(later->second, runs);
+      const Column second = slower_check(key, column, later->second, runs, threshold)
+                                .value_or(without_checks(later->second, runs));
       const bool suffice = !first.runs.empty() && !second.runs.empty();
       add_paired(key, suffice ? first : column, suffice ? second : later->second, fleet);
     } else {
@@ -86,7 +99,7 @@ JudgedRows judge_fleet(const std::vector<Run>& runs, const std::vector<Pairing>&
   result.levels.resize(runs.size());
   FleetColumns fleet;
   for (const Pairing& machine : machines) {
-    if (machine.is_paired()) add_machine_rows(runs, machine, fleet, result);
+    if (machine.is_paired()) add_machine_rows(runs, machine, threshold, fleet, result);
   }
   std::vector<Candidate> own;
   std::vector<Candidate> common;  // One for each column.

@@ -64,18 +64,6 @@ std::vector<JudgedRow> certain_dips(const Columns& columns, double threshold) {
   return rows;
 }
 
-// The first run after `good` from which on those like `last` have the errors that it has.
-int start_of_failure(const std::vector<Run>& runs, int good, int last) {
-  int start = last;
-  for (int at = last - 1; at > good; --at) {
-    if (runs[at].command != runs[last].command) continue;
-    if (!std::ranges::equal(runs[at].errors, runs[last].errors, {}, &RunError::id, &RunError::id))
-      break;
-    start = at;
-  }
-  return start;
-}
-
 // One machine's runs, or any two, with each row's rates.
 class Series {
  public:
@@ -115,29 +103,42 @@ class Series {
       }
     }
     add_steps(steps, result);
+    add_unrepaired(result.lapses);
     list_failing_everywhere(runs_, columns_, result);
     result.levels = levels.shares();
     return result;
   }
 
  private:
+  LaterRuns runs_after(int first) const {
+    return {std::span(all_).subspan(first + 1), current_,
+            is_one_machine(runs_[first], runs_.back())};
+  }
+
   std::optional<JudgedRow> failure_in(const RowKey& key, const Column& column) const {
-    const int first = column.runs.front();
-    const LaterRuns later{std::span(all_).subspan(first + 1), current_,
-                          is_one_machine(runs_[first], runs_.back())};
-    auto failure = standing_failure(key, runs_, later);
+    auto failure = standing_failure(key, runs_, runs_after(column.runs.front()));
     if (!failure) return std::nullopt;
     const auto good = std::ranges::lower_bound(column.runs, failure->record) - 1;
-    return failed_row(key, start_of_failure(runs_, *good, failure->record), *good,
+    return failed_row(key, start_of_failure(key, failure->record, runs_, runs_after(*good)), *good,
                       column.speeds[good - column.runs.begin()]->rate.centre,
                       std::move(failure->why));
   }
 
   void add_lapses(const RowKey& key, const Column& column, std::set<int>& lapses) const {
-    for (int at = column.runs.front() + 1; at < std::ssize(runs_); ++at) {
+    const LaterRuns later = runs_after(column.runs.front());
+    for (const int at : later.all) {
       if (std::ranges::binary_search(column.runs, at)) continue;
-      const auto found = runs_[at].rows.find(key);
-      if (found != runs_[at].rows.end() && found->second.failed) lapses.insert(at);
+      if (failed_in_place_of(key, runs_[at], later.keep_their_parts) != nullptr) lapses.insert(at);
+    }
+  }
+
+  // A row that never worked is no regression, but a later bench of other work does not end it.
+  void add_unrepaired(std::set<int>& lapses) const {
+    for (const int at : runs_after(0).all) {
+      const auto stands = [&](const auto& entry) {
+        return entry.second.failed && !is_repaired(entry.first, at, runs_, all_);
+      };
+      if (!runs_[at].is_check() && std::ranges::any_of(runs_[at].rows, stands)) lapses.insert(at);
     }
   }
 

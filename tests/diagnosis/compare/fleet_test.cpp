@@ -1,98 +1,21 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <deque>
-
 #include "core/base/json.h"
 #include "core/record/record_json.h"
-#include "diagnosis/compare/compare.h"
 #include "diagnosis/compare/glossary.h"
-#include "tests/diagnosis/compare/compare_samples.h"
-#include "tests/support/diagnosed.h"
+#include "tests/diagnosis/compare/saved_folders.h"
 
 namespace gpuvet::compare::fleet_test {
 namespace {
 
+using namespace saved_folders;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using enum MachineState;
-
-struct Saved {
-  std::string name;
-  Record record;
-};
-
-class TwoFolders : public testing::Test {
- protected:
-  void TearDown() override { set_display_lang(Lang::en); }
-
-  // `speed` slows the control too. The later folder has the newer driver.
-  Record& add(std::deque<Saved>& folder, int node, double speed = 1) {
-    const bool is_later = &folder == &after_;
-    Record record{
-        .command = "bench",
-        .created = fmt::format("2025-01-0{}T00:00:{:02}Z", is_later ? 2 : 1, folder.size()),
-        .verdict = {VerdictStatus::gpu_works}};
-    record.measurements = {maker_.row(1, speed, device_)};
-    record.measurements[0].conditions = {.power_limit_watts = 300};
-    record.machine = Machine{.id = fmt::format("id{}", node)};
-    record.machine->driver.nvml.answer.driver_version = Version{is_later ? 580 : 550, 54};
-    return folder.emplace_back(Saved{fmt::format("node{}", node), std::move(record)}).record;
-  }
-
-  void add_machines(int count, int slow = 0) {
-    for (int node = 0; node < count; ++node) {
-      add(before_, node);
-      add(after_, node, node < slow ? 0.79 : 1);
-    }
-  }
-
-  static void fail(Record& record) {
-    Measurement& row = record.measurements[0];
-    row.verified = false;
-    row.outcome = Outcome::failed;
-    row.reason = "C[0][0] is NaN";
-    record.verdict.status = VerdictStatus::broken;
-    record.findings = {{.id = "nan-result", .summary = "a result is NaN"}};
-  }
-
-  Record result() const {
-    std::vector<compare::Run> runs;
-    for (const auto* folder : {&before_, &after_}) {
-      for (const auto& [name, record] : *folder)
-        runs.push_back(run_of(record, (folder == &after_ ? "after/" : "before/") + name + ".json"));
-    }
-    Record record;
-    compare_sides(std::move(runs), static_cast<int>(before_.size()), 0.05, record);
-    return record;
-  }
-
-  text::Strings ids() const { return ids_of(result().findings); }
-
-  text::Strings those(MachineState state) const {
-    text::Strings names;
-    const Record record = result();
-    for (const ComparedMachine& machine : record.compared->machines) {
-      if (machine.state == state) names.push_back(machine.name);
-    }
-    return names;
-  }
-
-  std::string summary() const { return result().verdict.summary; }
-
-  RowMaker maker_ = [] {
-    RowMaker maker(1);
-    maker.round_noise = 0.003;
-    maker.run_luck = 0.003;
-    return maker;
-  }();
-  Device device_ = Device::gpu;
-  std::deque<Saved> before_;
-  std::deque<Saved> after_;
-};
 
 TEST_F(TwoFolders, AnUnchangedFleetIsTheSame) {
   add_machines(20);
@@ -325,29 +248,6 @@ TEST_F(TwoFolders, ASavedComparisonTurnsIntoTheOtherLanguage) {
   EXPECT_EQ(json_of(record), in_english);
 }
 
-class TwoChecks : public TwoFolders {
- protected:
-  static void make_check(Record& record, const std::string& torch, const std::string& bzip2) {
-    record.command = "check";
-    record.python = {.packages = {{"bzip2", bzip2}, {"pytorch", torch}, {"onnxruntime", bzip2}}};
-    record.frameworks = {{.name = "PyTorch", .module = "torch", .package = "pytorch"}};
-  }
-
-  static void break_it(Record& record) {
-    record.verdict.status = VerdictStatus::broken;
-    record.findings = {{.id = "driver-too-old",
-                        .summary = "the driver is too old",
-                        .stops = {"PyTorch"},
-                        .layer = Layer::driver}};
-  }
-
-  void add_checks(int count) {
-    add_machines(count);
-    for (Saved& one : before_) make_check(one.record, "2.1", "1");
-    for (Saved& one : after_) make_check(one.record, "2.9", "2");
-  }
-};
-
 TEST_F(TwoChecks, WhatBrokeLeadsWithTheFrameworkFirst) {
   add_checks(1);
   EXPECT_THAT(ids(), IsEmpty());
@@ -431,190 +331,28 @@ TEST_F(TwoFolders, WrongResultsThatACleanRecordFollowsAreStillNamed) {
   EXPECT_THAT(those(broken), ElementsAre("node1"));
 }
 
-// The records of the first folder, compared among themselves.
-class OneFolder : public TwoChecks {
- protected:
-  Record& add_bench() { return add(before_, 0); }
-
-  Record& add_check(const std::string& torch = "2.1") {
-    Record& record = add(before_, 0);
-    make_check(record, torch, "1");
-    record.measurements.clear();
-    return record;
-  }
-
-  Record pooled() const {
-    std::vector<compare::Run> runs;
-    runs.reserve(before_.size());
-    for (const Saved& one : before_)
-      runs.push_back(run_of(one.record, fmt::format("day {}.json", runs.size())));
-    Record record;
-    compare_runs(std::move(runs), 0.05, record);
-    return record;
-  }
-
-  text::Strings said() const { return ids_of(pooled().findings); }
-};
-
-TEST_F(OneFolder, ACheckThatBreaksInATrendIsSetAgainstTheLastThatWorked) {
-  add_check();
-  add_check();
-  break_it(add_check("2.9"));
-  break_it(add_check("3.0"));
-  const Finding finding = pooled().findings.at(0);
-  EXPECT_EQ(finding.id, "check-now-fails");
-  EXPECT_THAT(finding.summary, HasSubstr("works in day 1.json and fails in day 2.json"));
-  EXPECT_THAT(finding.evidence, Contains("differs: pytorch: 2.1 -> 2.9"));
-  EXPECT_THAT(finding.fix, HasSubstr("gpuvet report 'day 2.json'"));
-  add_check();
-  EXPECT_THAT(said(), Not(Contains("check-now-fails")));
+TEST_F(TwoChecks, HealthyBenchesHideNoSlowerGpuInAFleetsLaterCheck) {
+  add_machines(5);
+  make_check(add(after_, 1), "2.1", "1");
+  make_check(add(after_, 2, 0.5), "2.1", "1");
+  EXPECT_THAT(those(slower), ElementsAre("node2"));
+  EXPECT_EQ(those(same).size(), 4);
 }
 
-TEST_F(OneFolder, ALaterCheckHidesNoBenchThatFailsOrIsSlower) {
-  add_bench();
-  add_bench();
-  Record& third = add_bench();
-  add_check();
-  EXPECT_THAT(said(), IsEmpty());
-  third.measurements = {maker_.row(1, 0.7, device_)};
-  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
-  fail(third);
-  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
-  add_bench();
-  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+TEST_F(TwoChecks, AMachineWhoseBenchIsMissingIsNotTheSame) {
+  add_machines(3);
+  make_check(after_[2].record, "2.1", "1");
+  EXPECT_THAT(those(inconclusive), ElementsAre("node2"));
 }
 
-TEST_F(OneFolder, ChecksThatTimeTheSameRowHideNoSlowdownAndLeaveNoDoubt) {
-  const auto add_both = [&](double speed) {
-    Measurement& row = add_bench().measurements[0] = maker_.row(speed);
-    for (Round& round : row.rounds) round.large_control_seconds = 2 * *round.control_seconds;
-    Measurement brief = maker_.row(0.5);
-    brief.rounds.resize(1);
-    add_check().measurements = {brief, brief};
-  };
-  add_both(1);
-  add_both(1);
-  EXPECT_THAT(said(), IsEmpty());
-  EXPECT_EQ(pooled().compared->verdict, Change::same);
-  add_both(0.89);
-  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
-  EXPECT_NEAR(pooled().comparisons.at(0).change, -0.11, 0.015);
-}
-
-TEST_F(OneFolder, ABenchOfOtherWorkUndoesNoLossAndKeepsNoGain) {
-  add_bench();
-  Record& second = add_bench();
-  add_bench().measurements[0].dtype = "f16";
-  for (const double speed : {1.0, 1.3}) {
-    second.measurements = {maker_.row(1, speed, device_)};
-    EXPECT_THAT(said(), ElementsAre("nothing-compared"));
-  }
-  second.measurements = {maker_.row(1, 0.7, device_)};
-  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
-  fail(second);
-  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
-}
-
-TEST_F(OneFolder, TheSameWorkAtAnotherSizeTurnsAFailureIntoAWarning) {
-  add_bench();
-  fail(add_bench());
-  Record& third = add_bench();
-  third.measurements[0].shape = "64x64x64";
-  EXPECT_THAT(said(), ElementsAre("record-has-error", "nothing-compared"));
-  third.interrupted = true;
-  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
-  third.interrupted = false;
-  for (Saved& one : before_) one.record.command = "check";
-  EXPECT_THAT(said(), ElementsAre("record-has-error"));
-}
-
-TEST_F(OneFolder, ASizeThatDoesNotFitIsNoLostLibrary) {
-  add_bench();
-  Measurement& row = add_bench().measurements[0];
-  row = {.backend = "cublas", .reason = "too large", .shape = "9x9x9", .device = Device::gpu};
-  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
-  row.implementation = "cuBLAS 13.1.0";
-  EXPECT_THAT(said(), ElementsAre("nothing-compared"));
-}
-
-TEST_F(OneFolder, HealthyBenchesHideNoSlowerGpuInALaterCheck) {
-  add_bench();
-  add_bench();
-  Record& check = add_check();
-  check.measurements = {maker_.row(1, 1, device_)};
-  EXPECT_THAT(said(), IsEmpty());
-  check.measurements = {maker_.row(1, 0.7, device_)};
-  EXPECT_THAT(said(), ElementsAre("slower-than-before"));
-}
-
-TEST_F(OneFolder, ALostGpuDatesFromTheFirstCheckOnTheCpu) {
-  add_check();
-  break_it(add_check());
-  for (int day = 2; day <= 3; ++day) add_check().verdict.status = VerdictStatus::cpu_only;
-  EXPECT_THAT(pooled().verdict.summary, HasSubstr("in day 0.json and not in day 2.json"));
-}
-
-TEST_F(OneFolder, AnInterruptedBenchHidesNoError) {
-  add_bench();
-  break_it(add_bench());
-  Record& third = add_bench();
-  EXPECT_THAT(said(), IsEmpty());
-  third.interrupted = true;
-  EXPECT_THAT(said(), ElementsAre("record-has-error"));
-}
-
-TEST_F(OneFolder, ACheckClearsNoFailureOfABench) {
-  add_bench();
-  fail(add_bench());
-  add_check().measurements = {maker_.row(1, 1, device_)};
-  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
-  before_[1].record.command = "check";
-  EXPECT_THAT(said(), ElementsAre("record-has-error"));
-}
-
-TEST_F(OneFolder, AGpuThatWasGoneAndIsBackFailsNoRow) {
-  add_bench();
-  DriverAnswer& answer = add_check().machine->driver.cuda.answer;
-  answer.status = 0;
-  EXPECT_THAT(said(), ElementsAre("row-now-fails"));
-  add_bench().measurements[0].dtype = "f16";
-  EXPECT_THAT(said(), Not(Contains("row-now-fails")));
-  before_.pop_back();
-  add_check();
-  EXPECT_THAT(said(), Not(Contains("row-now-fails")));
-}
-
-TEST_F(OneFolder, ADipInAShortTrendIsAWarningAndItsEndNoGain) {
-  for (const double speed : {1.0, 1.0, 1.0, 0.85, 1.0}) add(before_, 0, speed);
-  EXPECT_THAT(said(), ElementsAre("slow-record"));
-  EXPECT_EQ(pooled().compared->verdict, Change::same);
-  add(before_, 0, 0.85);
-  EXPECT_THAT(said(), Contains("slower-than-before"));
-}
-
-TEST_F(OneFolder, ThreeChecksAreTheSameAsTwoAre) {
-  for (int day = 0; day < 3; ++day) add_check().measurements = {maker_.row()};
-  EXPECT_THAT(said(), IsEmpty());
-  EXPECT_EQ(pooled().compared->verdict, Change::same);
-  EXPECT_EQ(pooled().verdict.status, VerdictStatus::gpu_works);
-  for (Saved& one : before_) break_it(one.record);
-  EXPECT_THAT(said(), ElementsAre("record-has-error"));
-}
-
-TEST_F(OneFolder, AFailureDatesFromWhenItBeganToFailThatWay) {
-  add_bench();
-  for (int day = 1; day <= 3; ++day) fail(add_bench());
-  EXPECT_THAT(pooled().verdict.summary, HasSubstr("Since day 1.json"));
-  before_[1].record.findings[0].id = "gpu-hidden";
-  EXPECT_THAT(pooled().verdict.summary, HasSubstr("Since day 2.json"));
-}
-
-TEST_F(OneFolder, AnyPeerWithAnErrorLeavesTheStatusUnknown) {
-  for (int node = 0; node < 4; ++node) add(before_, node);
-  EXPECT_EQ(pooled().verdict.status, VerdictStatus::gpu_works);
-  break_it(before_[1].record);
-  EXPECT_THAT(said(), ElementsAre("record-has-error"));
-  EXPECT_EQ(pooled().verdict.status, VerdictStatus::unknown);
+TEST_F(TwoChecks, AVariableExplainsOnlyItsOwnLibrarysFailure) {
+  device_ = Device::cpu;
+  add_checks(1);
+  fail(after_[0].record);
+  after_[0].record.machine->variables = {{"OPENBLAS_CORETYPE", "Bulldozer"}, {"MKL_CBWR", "AVX2"}};
+  const Finding finding = result().findings.at(0);
+  EXPECT_THAT(finding.evidence, Contains(HasSubstr("OPENBLAS_CORETYPE")));
+  EXPECT_THAT(finding.evidence, Not(Contains(HasSubstr("MKL_CBWR"))));
 }
 
 }  // namespace
