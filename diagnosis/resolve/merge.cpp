@@ -59,6 +59,8 @@ void name_other_gpus(Cause& cause) {
       add_once(others, other.subject.name);
   }
   if (others.empty()) return;
+  std::ranges::sort(others, {},
+                    [](const std::string& index) { return std::pair(index.size(), index); });
   claim.evidence.insert(claim.evidence.begin(),
                         say("evidence.other-gpus", {{"indices", list_of(Joint::all, others)}}));
 }

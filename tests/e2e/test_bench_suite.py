@@ -276,6 +276,16 @@ def test_old_kernels_are_named_with_the_measured_loss():
     assert not gpuvet_json("bench", *options, env={"OPENBLAS_CORETYPE": own}).ids("warning")
 
 
+def test_kernels_of_another_cpu_crash_and_unsetting_their_variable_is_the_fix():
+    """Bulldozer's kernels need FMA4, which no later CPU has."""
+    options = ("--backend", "openblas", "--size", 384, "--threads", 1, "--seconds", 0.02)
+    run = gpuvet_json("bench", *options, env={"OPENBLAS_CORETYPE": "Bulldozer"})
+    (error,) = run.findings("error")
+    assert error["id"] == "benchmark-crash"
+    assert error["fix"].startswith("unset OPENBLAS_CORETYPE")
+    assert not gpuvet_json("bench", *options, env=NO_VARIABLE).ids("error")
+
+
 def test_ctrl_c_keeps_what_was_measured_and_progress_has_an_estimate(tmp_path):
     saved = tmp_path / "record.json"
     terminal, its_end = pty.openpty()

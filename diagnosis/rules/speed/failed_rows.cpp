@@ -2,6 +2,9 @@
 #include <map>
 
 #include "catalog/reasons.h"
+#include "core/base/lists.h"
+#include "core/base/text.h"
+#include "core/facts/backend_libraries.h"
 #include "core/facts/figure_names.h"
 #include "diagnosis/rule.h"
 #include "diagnosis/rules/environment/tight_limits.h"
@@ -67,6 +70,19 @@ Words advice_for(const std::vector<Measurement>& all, Device device, const Rows&
     return control_is_right ? say("failed-row.fix-library") : say("failed-row.fix-control");
   }
   return device == Device::gpu ? say("failed-row.fix-gpu") : say("failed-row.fix-cpu");
+}
+
+// The variables that are set, and choose the kernels of these rows' libraries.
+text::Strings kernel_variables_of(const Rows& rows, const Machine& machine) {
+  text::Strings names;
+  for (const Measurement* row : rows) {
+    const BackendLibrary* library = library_of_backend(row->backend);
+    if (library == nullptr) continue;
+    for (const std::string& name : text::words(library->kernel_variables)) {
+      if (machine.variables.contains(name)) add_once(names, name);
+    }
+  }
+  return names;
 }
 
 Claim claim_for(Symptom symptom, const Measurement& first, const Words& advice) {
@@ -147,6 +163,12 @@ Claims failed_rows(const Situation& situation) {
       Claim& claim = claims.emplace_back(
           claim_for(symptom, *rows.front(), advice_for(measurements, device, rows)));
       claim.evidence = lines_for(rows);
+      const text::Strings forced = kernel_variables_of(rows, situation.machine);
+      if (symptom == Symptom::crash && !forced.empty()) {
+        claim.remedy =
+            Remedy(say("benchmark-crash.fix-variable", {{"names", list_of(Joint::all, forced)}}))
+                .or_else(claim.remedy);
+      }
       const Lines limits = tight_limits_of(situation.machine);
       if (!limits.empty() && symptom != Symptom::wrong_value && symptom != Symptom::not_finite)
         claim.remedy = say("failed-row.fix-limits", {{"limits", list_of(Joint::all, limits)}});

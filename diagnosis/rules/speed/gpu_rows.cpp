@@ -43,11 +43,15 @@ double throttled_share(const Measurement& row, Throttle reason) {
   return found == row.conditions->throttled.end() ? 0 : found->second;
 }
 
-bool is_held_back(const Measurement& row, Throttle reason) {
+bool is_often_throttled(const Measurement& row, Throttle reason) {
   constexpr double telling_share = 0.2;
+  return throttled_share(row, reason) >= telling_share;
+}
+
+bool is_held_back(const Measurement& row, Throttle reason) {
   constexpr double telling_readings = 2.5;
   const double share = throttled_share(row, reason);
-  return share >= telling_share && share * row.conditions->readings >= telling_readings &&
+  return is_often_throttled(row, reason) && share * row.conditions->readings >= telling_readings &&
          clock_confirms(*row.conditions, reason, share);
 }
 
@@ -55,11 +59,12 @@ bool is_braked(const Measurement& row) {
   return is_held_back(row, Throttle::heat) || is_held_back(row, Throttle::hardware);
 }
 
-bool is_starved(const Measurement& row) {
+bool draws_little(const Measurement& row) {
   const Conditions seen = row.conditions.value_or(Conditions{});
-  return seen.watts && *seen.watts < seen.power_limit_watts.value_or(0) / 2 &&
-         3 * share_of_clock(row) < 1;
+  return seen.watts && *seen.watts < seen.power_limit_watts.value_or(0) / 2;
 }
+
+bool is_starved(const Measurement& row) { return draws_little(row) && 3 * share_of_clock(row) < 1; }
 
 double share_of_clock(const Measurement& row) {
   const Conditions seen = row.conditions.value_or(Conditions{});

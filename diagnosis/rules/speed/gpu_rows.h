@@ -24,10 +24,14 @@ Claims of_each_gpu(const Situation& situation, const std::function<Claims(const 
 
 // Of the readings that were taken while the row ran.
 double throttled_share(const Measurement& row, Throttle reason);
+// In enough of them to matter, however few those are.
+bool is_often_throttled(const Measurement& row, Throttle reason);
 // Whether the driver gave that reason often enough, and the clock shows it.
 bool is_held_back(const Measurement& row, Throttle reason);
 // By heat or by the hardware's protection. A power limit is then not what keeps the clock low.
 bool is_braked(const Measurement& row);
+// Less than half of its power limit.
+bool draws_little(const Measurement& row);
 // A short row can read a low mean power at the limit, but not so low a clock too.
 bool is_starved(const Measurement& row);
 // The mean clock as a share of the highest; 1 where either is not known.

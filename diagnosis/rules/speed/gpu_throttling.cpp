@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/base/lists.h"
@@ -14,6 +15,15 @@ namespace {
 
 constexpr double lowered_power_limit = 0.9;
 
+Words power_limit_in_words(const Conditions& seen) {
+  if (!seen.power_limit_watts) return {};
+  const std::string watts = with_decimals(*seen.power_limit_watts);
+  const auto& usual = seen.default_power_limit_watts;
+  return usual ? say("throttle.power-and-default",
+                     {{"watts", watts}, {"usual", with_decimals(*usual)}})
+               : say("throttle.power", {{"watts", watts}});
+}
+
 Lines readings_of(const Measurement& row, Throttle reason) {
   const Conditions& seen = *row.conditions;
   Lines lines{say("throttle.found", {{"percent", with_decimals(100 * throttled_share(row, reason))},
@@ -23,14 +33,14 @@ Lines readings_of(const Measurement& row, Throttle reason) {
   if (seen.clock_mhz && seen.max_clock_mhz)
     lines.push_back(say("throttle.clock", {{"clock", with_decimals(*seen.clock_mhz)},
                                            {"most", with_decimals(*seen.max_clock_mhz)}}));
-  if (seen.celsius)
-    lines.push_back(say("throttle.temperature", {{"celsius", with_decimals(*seen.celsius)}}));
-  if (!seen.power_limit_watts) return lines;
-  const std::string watts = with_decimals(*seen.power_limit_watts);
-  const auto& usual = seen.default_power_limit_watts;
-  lines.push_back(usual ? say("throttle.power-and-default",
-                              {{"watts", watts}, {"usual", with_decimals(*usual)}})
-                        : say("throttle.power", {{"watts", watts}}));
+  const Words heat = seen.celsius
+                         ? say("throttle.temperature", {{"celsius", with_decimals(*seen.celsius)}})
+                         : Words();
+  // A short report has room for only one of the two.
+  Lines rest{heat, power_limit_in_words(seen)};
+  if (reason == Throttle::power_cap) std::ranges::reverse(rest);
+  std::erase(rest, Words());
+  append(lines, std::move(rest));
   return lines;
 }
 
@@ -116,8 +126,16 @@ Claims gpu_throttling_of(const Situation& situation, const GpuRows& gpu) {
 
 // The reasons that the driver gave for a lower clock.
 Claims gpu_throttling(const Situation& situation) {
-  return of_each_gpu(situation,
-                     [&](const GpuRows& gpu) { return gpu_throttling_of(situation, gpu); });
+  std::map<std::string, double> lowest_clocks;
+  Claims claims = of_each_gpu(situation, [&](const GpuRows& gpu) {
+    const auto clock_of = [](const Measurement* row) { return share_of_clock(*row); };
+    lowest_clocks[gpu.subject.name] = clock_of(std::ranges::min(gpu.rows, {}, clock_of));
+    return gpu_throttling_of(situation, gpu);
+  });
+  // Cards with one fault make one finding, which shows the readings of the first.
+  std::ranges::stable_sort(claims, {},
+                           [&](const Claim& one) { return lowest_clocks.at(one.subject.name); });
+  return claims;
 }
 
 }  // namespace gpuvet::rules

@@ -39,7 +39,7 @@ std::optional<GpuPace> pace_of(const GpuRows& gpu, const std::optional<Version>&
   const double share = *best->share_of_peak;
   // A card of low power runs well below the clock behind its peak, by design.
   const bool is_capped =
-      throttled_share(*best, Throttle::power_cap) > 0 && !is_braked(*best) && !is_starved(*best);
+      is_often_throttled(*best, Throttle::power_cap) && !is_braked(*best) && !is_starved(*best);
   const double clock = is_capped ? share_of_clock(*best) : 1;
   const auto usual = usual_share(capability);
   const bool knows_clock = best->conditions && best->conditions->clock_mhz;
@@ -47,7 +47,8 @@ std::optional<GpuPace> pace_of(const GpuRows& gpu, const std::optional<Version>&
     return GpuPace{best, Pace::slow};
   if (!usual) return GpuPace{best, Pace::unknown_card};
   if (share >= *usual) return GpuPace{best, Pace::usual};
-  return GpuPace{best, share >= *usual * clock ? Pace::power_bound : Pace::modest};
+  const bool is_explained = share >= *usual * clock && !draws_little(*best);
+  return GpuPace{best, is_explained ? Pace::power_bound : Pace::modest};
 }
 
 std::optional<double> cpu_taken_by_others(const Facts& facts) {

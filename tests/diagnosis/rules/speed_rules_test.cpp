@@ -158,6 +158,19 @@ TEST_F(SpeedRules, TheOtherHotCardsTakeOneLineAboveTheReadings) {
   EXPECT_THAT(findings()[0].evidence.at(1), testing::StartsWith("found:"));
 }
 
+TEST_F(SpeedRules, TheSlowestOfSeveralHotCardsLeads) {
+  gemm().conditions->throttled = {{"heat", 1}};
+  for (const int index : {1, 2}) {
+    Measurement& row = facts.measurements.emplace_back(Measurement(gemm()));
+    row.device_index = index;
+    row.conditions->clock_mhz = 1850 - 500 * index;
+  }
+  const Finding finding = findings().at(0);
+  EXPECT_THAT(finding.summary, HasSubstr("GPU 2"));
+  EXPECT_EQ(finding.evidence.at(0), "also on: GPU 0 and 1");
+  EXPECT_EQ(finding.evidence.at(2), "clock: 850 MHz, of at most 2100");
+}
+
 TEST_F(SpeedRules, TheBrakeOfAHotCardPointsToItsCoolingFirst) {
   Conditions& seen = *gemm().conditions;
   seen.throttled = {{"hardware", 1}};
@@ -243,7 +256,11 @@ TEST_F(SpeedVerdict, ThePowerLimitIsNoExcuseForAHotCardOrOneFarBelowIt) {
   seen.clock_mhz = 800;
   seen.watts = 168;
   EXPECT_THAT(headline(), HasSubstr("as fast as its power limit allows"));
+  seen.throttled["power-cap"] = 0.05;
+  EXPECT_THAT(headline(), HasSubstr("slower than it should be"));
+  seen.throttled["power-cap"] = 1;
   seen.watts = 40;
+  EXPECT_THAT(headline(), HasSubstr("slower than most cards of its kind"));
   seen.clock_mhz = 650;
   EXPECT_THAT(headline(), HasSubstr("slower than it should be"));
   seen.watts = 168;
