@@ -74,6 +74,14 @@ bool fails_in(const Run& run, const std::string& backend) {
   });
 }
 
+Bearing bearing_of_variable(const AspectChange& change, const Breakage& breakage) {
+  if (change.aspect.device == Device::gpu)
+    return lies_below_python(breakage) ? Bearing::gpu : Bearing::search_path;
+  if (fails_in(*breakage.after, change.aspect.backend)) return Bearing::failing_library;
+  const std::string& name = change.difference.name;
+  return name.ends_with("PATH") || name == "LD_PRELOAD" ? Bearing::search_path : Bearing::none;
+}
+
 Bearing bearing_of(const AspectChange& change, const Breakage& breakage) {
   const Aspect& aspect = change.aspect;
   const bool is_low = lies_below_python(breakage);
@@ -92,9 +100,7 @@ Bearing bearing_of(const AspectChange& change, const Breakage& breakage) {
     case DifferenceKind::driver:
       return aspect.needs_both ? Bearing::none : of_gpu;
     case DifferenceKind::variable:
-      if (aspect.device == Device::gpu) return is_low ? Bearing::gpu : Bearing::search_path;
-      if (fails_in(*breakage.after, aspect.backend)) return Bearing::failing_library;
-      return name.ends_with("PATH") || name == "LD_PRELOAD" ? Bearing::search_path : Bearing::none;
+      return bearing_of_variable(change, breakage);
     case DifferenceKind::library:
     case DifferenceKind::package:
       return is_low ? Bearing::none : bearing_of_software(change);
