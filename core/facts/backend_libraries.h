@@ -10,7 +10,7 @@
 // clang-format off
 #define GPUVET_CPU_LIBRARIES(LINE) \
   LINE(onednn, "oneDNN", "dnnl", "mkldnn", "OMP_NUM_THREADS", "ONEDNN_MAX_CPU_ISA DNNL_MAX_CPU_ISA", false) \
-  LINE(openblas, "OpenBLAS", "openblas", "openblas* scipy_openblas*", "OPENBLAS_NUM_THREADS", "OPENBLAS_CORETYPE", false, true) \
+  LINE(openblas, "OpenBLAS", "openblas", "openblas* scipy_openblas*", "OPENBLAS_NUM_THREADS", "OPENBLAS_CORETYPE", false, true, true) \
   LINE(mkl, "MKL", "mkl_rt", "", "MKL_NUM_THREADS", "MKL_ENABLE_INSTRUCTIONS", true)
 // clang-format on
 
@@ -25,6 +25,7 @@ struct BackendLibrary {
   std::string_view kernel_variables;  // These can hold it to an older processor's kernels.
   bool loads_parts = false;           // By name, so its folder must be on the search path.
   bool shares_panels = false;         // Its threads are known to read what the others packed.
+  bool obeys_blindly = false;  // Its `kernel_variables` can also name kernels that the CPU lacks.
 };
 
 #define GPUVET_LIBRARY_ROW(name, ...) BackendLibrary{#name, __VA_ARGS__},

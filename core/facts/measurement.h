@@ -103,12 +103,13 @@ struct Measurement {
   std::optional<double> expected_rate;  // The most that the measured roofs allow for this work.
   std::optional<double> share_of_peak;
   std::vector<Figure> figures;
+  bool sustained = false;  // It was meant to be a burn, even if it ended before its first stretch.
   std::vector<BurnPoint> burn;
   std::optional<Conditions> conditions;
   GPUVET_FIELDS(workload, backend, dtype, seconds, rate, unit, verified, outcome, fault, reason,
                 shape, variant, label, device, device_name, device_index, threads, implementation,
                 library, speedup, simulated, samples, rounds, noise, stopped, verify_seconds,
-                expected_rate, share_of_peak, figures, burn, conditions, control_version)
+                expected_rate, share_of_peak, figures, burn, conditions, control_version, sustained)
 };
 
 // What one device should give: peaks from its attributes, and roofs from FMA and copy kernels.

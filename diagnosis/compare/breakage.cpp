@@ -1,8 +1,6 @@
 #include "diagnosis/compare/breakage.h"
 
 #include <algorithm>
-#include <ranges>
-#include <span>
 
 #include "catalog/change_words.h"
 #include "core/base/lists.h"
@@ -133,33 +131,6 @@ Words summary_of_breakage(const Breakage& breakage) {
                                          {"error", breakage.first_error()}});
 }
 
-// Whether `check` would have met the faults of `other`, had they been there.
-bool could_show(const Run& check, const Run& other) {
-  if (check.only_read_files && !other.only_read_files) return false;
-  const auto was_checked = [&](const std::string& name) { return check.frameworks.contains(name); };
-  return !check.chose_frameworks || other.errors.empty() ||
-         std::ranges::any_of(other.errors, [&](const RunError& error) {
-           return error.stops.empty() || std::ranges::any_of(error.stops, was_checked);
-         });
-}
-
-// `earlier` has the newest check first. One that could not show the fault counts only if none
-// could.
-std::optional<Breakage> breakage_since(std::span<const Run* const> earlier, const Run& latest) {
-  const auto tells = [&](const Run* check) { return could_show(*check, latest); };
-  const bool any_tells = std::ranges::any_of(earlier, tells);
-  const Run* first = &latest;
-  for (const Run* check : earlier) {
-    if (any_tells && !tells(check)) continue;
-    if (auto breakage = breakage_between(*check, latest)) {
-      breakage->after = first;
-      return breakage;
-    }
-    if (check->status == latest.status) first = check;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Words Breakage::first_error() const {
@@ -176,19 +147,6 @@ std::optional<Breakage> breakage_between(const Run& before, const Run& after) {
       before.status == VerdictStatus::gpu_works && after.status == VerdictStatus::cpu_only;
   if (breakage.errors.empty() && !lost_gpu) return std::nullopt;
   return breakage;
-}
-
-std::optional<Breakage> latest_breakage(const std::vector<Run>& runs) {
-  std::vector<const Run*> checks;
-  for (const Run& run : std::views::reverse(runs)) {
-    if (run.is_check()) checks.push_back(&run);
-  }
-  for (auto at = checks.begin(); at != checks.end(); ++at) {
-    const auto supersedes = [&](const Run* later) { return could_show(*later, **at); };
-    if (std::any_of(checks.begin(), at, supersedes)) continue;
-    if (auto breakage = breakage_since({at + 1, checks.end()}, **at)) return breakage;
-  }
-  return std::nullopt;
 }
 
 std::vector<std::size_t> explanations(const std::vector<AspectChange>& changes,
@@ -229,11 +187,7 @@ Claim claim_of(const Breakage& breakage, const std::vector<Difference>& suspects
               : say("check-now-fails.fix", {{"file", breakage.after->quoted_file()}})};
 }
 
-Words unbroken_summary(const std::vector<Run>& checks) {
-  const Run& after = checks.back();
-  const auto telling = std::find_if(checks.rbegin() + 1, checks.rend(),
-                                    [&](const Run& check) { return could_show(check, after); });
-  const Run& before = telling == checks.rend() ? checks[checks.size() - 2] : *telling;
+Words unbroken_summary(const Run& before, const Run& after) {
   Lines sentences{
       say("compare-verdict.nothing-broke", {{"before", before.file}, {"after", after.file}})};
   if (const auto fixed = breakage_between(after, before)) {

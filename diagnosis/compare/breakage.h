@@ -20,10 +20,6 @@ struct Breakage {
 // Nothing unless both are of `check`, and something broke.
 std::optional<Breakage> breakage_between(const Run& before, const Run& after);
 
-// Of runs in order of age: the first check with a fault that still stands, against the check before
-// it. What changed later cannot be the cause.
-std::optional<Breakage> latest_breakage(const std::vector<Run>& runs);
-
 // The indices of the changes that can explain it, the framework's own first.
 std::vector<std::size_t> explanations(const std::vector<AspectChange>& changes,
                                       const Breakage& breakage);
@@ -34,7 +30,7 @@ std::vector<Difference> mark_explanations(std::vector<AspectChange>& changes,
 
 Claim claim_of(const Breakage& breakage, const std::vector<Difference>& suspects);
 
-// The summary of two checks or more where nothing broke.
-Words unbroken_summary(const std::vector<Run>& checks);
+// The summary of two checks where nothing broke.
+Words unbroken_summary(const Run& before, const Run& after);
 
 }  // namespace gpuvet::compare

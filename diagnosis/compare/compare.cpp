@@ -97,7 +97,7 @@ void blame_older_controls(const std::vector<Run>& runs, JudgedRows& judged) {
   for (JudgedRow& one : judged.rows) {
     const Comparison& row = one.comparison;
     if (row.verdict == Change::inconclusive && row.device == Device::cpu &&
-        runs[row.record].control_version != runs[one.baseline].control_version)
+        (runs[row.record].has_older_controls || runs[one.baseline].has_older_controls))
       one.reason = say("compared-row.other-controls");
   }
 }
@@ -150,6 +150,8 @@ void write_comparison(const Conclusions& conclusions, JudgedRows judged, Compare
 
 void compare_pooled(std::vector<Run> runs, double threshold, const Words& unpaired,
                     Record& record) {
+  drop_older_controls(runs, indices_of(runs));
+  choose_controls(runs);
   const CompareMode mode = mode_for(runs);
   if (mode == CompareMode::trend) std::ranges::stable_sort(runs, {}, &Run::created);
   JudgedRows judged =
@@ -182,18 +184,22 @@ Result<double> parse_threshold(std::string_view typed) {
 }
 
 void compare_runs(std::vector<Run> runs, double threshold, Record& record) {
-  choose_controls(runs);
   compare_pooled(std::move(runs), threshold, {}, record);
 }
 
 void compare_sides(std::vector<Run> runs, int first_after, double threshold, Record& record) {
-  choose_controls(runs);
   const std::vector<Pairing> machines = pair_machines(runs, first_after);
   if (runs.size() == 2 || std::ranges::none_of(machines, &Pairing::is_paired)) {
     const Words unpaired = runs.size() == 2 ? Words() : say("machine-missing.unpaired");
     compare_pooled(std::move(runs), threshold, unpaired, record);
     return;
   }
+  for (const Pairing& machine : machines) {
+    std::vector<int> both = machine.before;
+    append(both, machine.after);
+    drop_older_controls(runs, both);
+  }
+  choose_controls(runs);
   JudgedRows judged = judge_fleet(runs, machines, threshold);
   Compared compared = begin_comparison(runs, CompareMode::fleet, threshold, judged);
   const Conclusions conclusions = conclusions_of_fleet(runs, machines, judged, compared);

@@ -27,7 +27,7 @@ RowKey key_of(const Measurement& measured) {
           .threads = measured.threads,
           .unit = measured.unit,
           .simulated = measured.simulated,
-          .sustained = !measured.burn.empty()};
+          .sustained = measured.sustained || !measured.burn.empty()};
 }
 
 Row row_of(const Measurement& measured, bool cpu_too_busy) {
@@ -105,21 +105,6 @@ statistics::Speed by_likelier_control(const Row& row, const RowKey& key,
   return speed;
 }
 
-// A faster control would make every library look slower.
-void drop_older_controls(std::vector<Run>& runs) {
-  int newest = 1;
-  for (const Run& run : runs) {
-    if (!run.is_check()) newest = std::max(newest, run.control_version);
-  }
-  for (Run& run : runs) {
-    for (auto& [key, row] : run.rows) {
-      if (run.control_version == newest || key.device != Device::cpu || !row.speed) continue;
-      row.speed->ratio.reset();
-      row.by_large_control.clear();
-    }
-  }
-}
-
 // A backend that never started leaves rows without its threads or its device.
 const Row* failed_start(const Run& run, const RowKey& key) {
   for (const auto& [other, row] : run.rows) {
@@ -182,8 +167,22 @@ Run run_of(const Record& record, std::string file) {
   return run;
 }
 
+void drop_older_controls(std::vector<Run>& runs, const std::vector<int>& compared) {
+  int newest = 1;
+  for (const int at : compared) {
+    if (!runs[at].is_check()) newest = std::max(newest, runs[at].control_version);
+  }
+  for (const int at : compared) {
+    runs[at].has_older_controls = runs[at].control_version < newest;
+    for (auto& [key, row] : runs[at].rows) {
+      if (!runs[at].has_older_controls || key.device != Device::cpu || !row.speed) continue;
+      row.speed->ratio.reset();
+      row.by_large_control.clear();
+    }
+  }
+}
+
 void choose_controls(std::vector<Run>& runs) {
-  drop_older_controls(runs);
   std::map<RowKey, std::vector<double>> drifts;  // Of the ratio to each control, over all runs.
   for (const Run& run : runs) {
     for (const auto& [key, row] : run.rows) {

@@ -66,8 +66,9 @@ struct Run {
   bool only_read_files = false;
   bool chose_frameworks = false;  // Others may be installed too.
   bool cpu_too_busy = false;
-  int control_version = 1;  // Of the CPU's controls.
-  bool gpu_broken = false;  // Its driver does not work, and that is an error.
+  int control_version = 1;          // Of the CPU's controls.
+  bool has_older_controls = false;  // Than a run that it is set against.
+  bool gpu_broken = false;          // Its driver does not work, and that is an error.
   std::optional<int> gpus;  // How many the machine offers, where no variable chose among them.
   std::map<RowKey, Row> rows;
   Aspects aspects;
@@ -81,8 +82,12 @@ struct Run {
 
 Run run_of(const Record& record, std::string file);
 
+// A faster control would make every library look slower. So of the runs that are set against each
+// other, those with older controls keep only their rates.
+void drop_older_controls(std::vector<Run>& runs, const std::vector<int>& compared);
+
 // Of the large controls that every run has beside a row, takes the one that the row follows best.
-// A check has none, and no say. A run with older controls than another keeps only its rate.
+// A check has none, and no say.
 void choose_controls(std::vector<Run>& runs);
 
 // Why a row that works elsewhere fails in `run`; nothing if it was merely not measured. A row whose

@@ -6,7 +6,8 @@
 #include <tuple>
 
 #include "catalog/change_words.h"
-#include "diagnosis/compare/breakage.h"
+#include "core/base/lists.h"
+#include "diagnosis/compare/check_history.h"
 #include "diagnosis/compare/remarks.h"
 #include "diagnosis/compare/slowdown.h"
 #include "diagnosis/compare/suspects.h"
@@ -102,7 +103,8 @@ Conclusion calm_verdict(const std::vector<Run>& runs, const JudgedRows& judged,
   const bool stands =
       (compared.of_checks || !judged.rows.empty()) && latest.status != VerdictStatus::broken;
   return {stands ? latest.status : VerdictStatus::unknown,
-          compared.of_checks ? unbroken_summary(runs) : calm_summary(judged, compared)};
+          compared.of_checks ? unbroken_summary(baseline_of_last(runs), latest)
+                             : calm_summary(judged, compared)};
 }
 
 // The judged runs that have an error, where nothing of theirs is found to have broken.
@@ -111,7 +113,10 @@ std::vector<const Run*> faulty_runs(const std::vector<Run>& runs,
                                     const std::optional<Breakage>& breakage, CompareMode mode) {
   const bool among_peers = mode == CompareMode::outliers;
   std::vector<int> judged = indices_of(runs);
-  if (mode == CompareMode::trend) judged = current_among(runs, judged);
+  if (mode == CompareMode::trend) {
+    judged = current_among(runs, judged);
+    for (const int at : checks_with_open_errors(runs, indices_of(runs))) add_once(judged, at);
+  }
   if (mode == CompareMode::pair) judged = {1};
   std::vector<const Run*> faulty;
   for (const int at : judged) {

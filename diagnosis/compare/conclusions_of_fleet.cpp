@@ -7,6 +7,7 @@
 #include "catalog/change_words.h"
 #include "core/base/lists.h"
 #include "core/base/statistics.h"
+#include "diagnosis/compare/check_history.h"
 #include "diagnosis/compare/conclusions.h"
 #include "diagnosis/compare/fleet.h"
 #include "diagnosis/compare/remarks.h"
@@ -198,7 +199,8 @@ ComparedMachine machine_line(const Member& member, const std::vector<Run>& runs,
 
 // An error of the set-up is over once it is fixed. A row that failed once may fail again.
 const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
-  const std::vector<int> current = current_among(runs, side);
+  std::vector<int> current = current_among(runs, side);
+  append(current, checks_with_open_errors(runs, side));
   for (const int record : std::views::reverse(side)) {
     const Run& run = runs[record];
     if (run.errors.empty()) continue;

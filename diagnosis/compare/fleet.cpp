@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/lists.h"
+#include "diagnosis/compare/check_history.h"
 #include "diagnosis/compare/suspects.h"
 
 namespace gpuvet::compare {
@@ -50,13 +51,12 @@ void Fleet::add_changes_between(const Run& before, const Run& after, Member& mem
 
 void Fleet::add_changes(Member& member) {
   const Pairing& machine = *member.pairing;
-  const Run* before = latest_of(runs_, machine.before, "check");
-  const Run* after = latest_of(runs_, machine.after, "check");
-  member.was_checked = before != nullptr && after != nullptr;
-  if (member.was_checked) member.breakage = breakage_between(*before, *after);
+  member.was_checked = latest_of(runs_, machine.before, "check") != nullptr &&
+                       latest_of(runs_, machine.after, "check") != nullptr;
+  member.breakage = breakage_across(runs_, machine.before, machine.after);
   if (member.breakage) {
     member.is_harmed = true;
-    add_changes_between(*before, *after, member);
+    add_changes_between(*member.breakage->before, *member.breakage->after, member);
   }
   const Run& fullest = fullest_of(runs_, machine.after);
   const Run& fullest_before = fullest_of(runs_, machine.before);

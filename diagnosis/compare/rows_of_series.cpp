@@ -134,7 +134,8 @@ class Series {
 
   // A row that never worked is no regression, but a later bench of other work does not end it.
   void add_unrepaired(std::set<int>& lapses) const {
-    for (const int at : runs_after(0).all) {
+    if (runs_.size() == 2) return;  // Of a pair, only the second is judged.
+    for (const int at : all_) {
       const auto stands = [&](const auto& entry) {
         return entry.second.failed && !is_repaired(entry.first, at, runs_, all_);
       };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "catalog/reasons.h"
 #include "core/base/lists.h"
 
 namespace gpuvet::compare {
@@ -46,6 +47,13 @@ bool repairs(const Run& later, const RowKey& failed, const Run& failing) {
          verifies_any(later, [&](const RowKey& tried) { return repeats_work(tried, failed); });
 }
 
+Words reason_in(const Run& run, const RowKey& failed, const RowKey& key) {
+  const Words& reason = run.rows.at(failed).reason;
+  if (failed.shape.empty() || failed.shape == key.shape) return reason;
+  return say("compared-row.at-other-shape",
+             {{"shape", bench_name_in(failed.shape)}, {"reason", reason}});
+}
+
 }  // namespace
 
 const RowKey* failed_in_place_of(const RowKey& key, const Run& run, bool keeps_its_parts) {
@@ -73,7 +81,7 @@ std::optional<Failure> standing_failure(const RowKey& key, const std::vector<Run
       if (!run.is_check()) break;
     } else if (const RowKey* failed = failed_in_place_of(key, run, later.keep_their_parts)) {
       if (!is_repaired(*failed, at, runs, later.all))
-        return Failure{at, run.rows.at(*failed).reason};
+        return Failure{at, reason_in(run, *failed, key)};
     } else if (!is_back && has(later.current, at)) {
       if (auto gone = failure_of(run, key, later.keep_their_parts))
         return Failure{at, *std::move(gone)};

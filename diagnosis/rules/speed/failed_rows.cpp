@@ -72,12 +72,14 @@ Words advice_for(const std::vector<Measurement>& all, Device device, const Rows&
   return device == Device::gpu ? say("failed-row.fix-gpu") : say("failed-row.fix-cpu");
 }
 
-// The variables that are set, and choose the kernels of these rows' libraries.
+// The variables that are set, and can have led these rows to an instruction that the CPU lacks.
 text::Strings kernel_variables_of(const Rows& rows, const Machine& machine) {
   text::Strings names;
   for (const Measurement* row : rows) {
     const BackendLibrary* library = library_of_backend(row->backend);
-    if (library == nullptr) continue;
+    const bool is_illegal =
+        text::contains(row->reason, "SIGILL") || text::contains(row->reason, "illegal instruction");
+    if (library == nullptr || !library->obeys_blindly || !is_illegal) continue;
     for (const std::string& name : text::words(library->kernel_variables)) {
       if (machine.variables.contains(name)) add_once(names, name);
     }
@@ -164,7 +166,7 @@ Claims failed_rows(const Situation& situation) {
           claim_for(symptom, *rows.front(), advice_for(measurements, device, rows)));
       claim.evidence = lines_for(rows);
       const text::Strings forced = kernel_variables_of(rows, situation.machine);
-      if (symptom == Symptom::crash && !forced.empty()) {
+      if (!forced.empty()) {
         claim.remedy =
             Remedy(say("benchmark-crash.fix-variable", {{"names", list_of(Joint::all, forced)}}))
                 .or_else(claim.remedy);

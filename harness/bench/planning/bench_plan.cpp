@@ -147,6 +147,7 @@ class Planner {
         job.rounds = std::max(job.rounds, rounds_of(cpu_round_seconds, max_cpu_rounds));
       }
       job.request.burns = burns && job.without_variable.empty();
+      job.request.row.sustained = job.request.burns;
       job.request.seconds =
           job.request.burns ? seconds : std::min(seconds, max_row_seconds) / job.rounds;
       job.rounds = choices_.rounds.value_or(job.rounds);

@@ -339,6 +339,28 @@ TEST_F(TwoChecks, HealthyBenchesHideNoSlowerGpuInAFleetsLaterCheck) {
   EXPECT_EQ(those(same).size(), 4);
 }
 
+TEST_F(TwoChecks, AStaticCheckNeitherEndsNorStartsAnErrorInAFleet) {
+  add_checks(2);
+  break_it(after_[1].record);
+  for (auto* folder : {&before_, &after_}) {
+    Record& check = add(*folder, 1);
+    make_check(check, "2.1", "1");
+    check.question.ran = false;
+  }
+  EXPECT_THAT(those(broken), ElementsAre("node1"));
+  break_it(before_[1].record);
+  EXPECT_THAT(ids(), ElementsAre("record-has-error"));
+}
+
+TEST_F(TwoFolders, ANewerReleaseOnOneMachineLeavesTheOthersTheirControls) {
+  device_ = Device::cpu;
+  add_machines(2);
+  after_[0].record.measurements = {maker_.row(0.85)};
+  after_[1].record.measurements[0].control_version = 2;
+  EXPECT_THAT(those(slower), ElementsAre("node0"));
+  EXPECT_THAT(those(inconclusive), ElementsAre("node1"));
+}
+
 TEST_F(TwoChecks, AMachineWhoseBenchIsMissingIsNotTheSame) {
   add_machines(3);
   make_check(after_[2].record, "2.1", "1");

@@ -207,6 +207,7 @@ TEST_F(OneFolder, AFailureAtAnotherSizeOutlastsABenchOfAnotherLibrary) {
   Measurement& third = add_bench().measurements[0];
   third.backend = "builtin";
   EXPECT_THAT(said(), ElementsAre("row-now-fails"));
+  EXPECT_EQ(pooled().comparisons.at(0).reason, "at 320x320x320, C[0][0] is NaN");
   third.backend = "cublas";
   EXPECT_THAT(said(), ElementsAre("record-has-error"));
 }
@@ -227,7 +228,8 @@ TEST_F(OneFolder, LighterWorkRepairsNoFailure) {
   device_ = Device::cpu;
   const std::vector<void (*)(Measurement&)> burdens{
       [](Measurement& row) { row.burn = {{.at = 1, .rate = 1}}; },
-      [](Measurement& row) { row.variant = "NT"; }, [](Measurement& row) { row.threads = 8; }};
+      [](Measurement& row) { row.sustained = true; }, [](Measurement& row) { row.variant = "NT"; },
+      [](Measurement& row) { row.threads = 8; }};
   for (const auto burden : burdens) {
     before_.clear();
     burden(add_bench().measurements[0]);
@@ -271,6 +273,41 @@ TEST_F(OneFolder, ACheckThatCouldNotShowAnErrorNeitherEndsNorStartsIt) {
     EXPECT_THAT(said(), ElementsAre("record-has-error"));
     EXPECT_THAT(pooled().verdict.summary, HasSubstr("works in day 0.json fails in day 2.json"));
   }
+}
+
+TEST_F(OneFolder, AnErrorThatNoOtherCheckLookedForIsOnlyAWarning) {
+  const auto add_import = [&](const std::string& name) -> Record& {
+    Record& check = add_check();
+    check.question.imports = {name};
+    check.frameworks = {{.name = name}};
+    return check;
+  };
+  add_import("foo");
+  break_it(add_import("PyTorch"));
+  add_import("foo");
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+  EXPECT_EQ(pooled().verdict.status, VerdictStatus::unknown);
+  add_check();
+  EXPECT_THAT(said(), IsEmpty());
+}
+
+TEST_F(OneFolder, ACheckOfOneFrameworkEndsOnlyItsOwnError) {
+  add_check().frameworks.push_back({.name = "foo"});
+  Record& both = add_check();
+  break_it(both);
+  both.findings.push_back({.id = "import-fails", .summary = "foo fails", .stops = {"foo"}});
+  add_check().question.imports = {"torch"};
+  EXPECT_THAT(pooled().verdict.summary, HasSubstr("foo works in day 0.json and fails in day 1"));
+}
+
+TEST_F(OneFolder, TheFirstBenchsFailureStandsUntilItIsRepaired) {
+  fail(add_bench());
+  add_bench().measurements[0].dtype = "f16";
+  Measurement& third = add_bench().measurements[0];
+  third.dtype = "f16";
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+  third.dtype = "f32";
+  EXPECT_THAT(said(), Not(Contains("record-has-error")));
 }
 
 TEST_F(OneFolder, ARepairedMachineHasTheStatusOfItsLatestCheck) {

@@ -50,6 +50,21 @@ TEST(MeasurementRules, EachFaultHasItsOwnError) {
   }
 }
 
+TEST(MeasurementRules, OnlyAVariableThatForcesKernelsIsBlamedAndOnlyForAnIllegalInstruction) {
+  const auto fix_for = [](const char* backend, const char* reason) {
+    Facts facts{.question = {Inquiry::bench, Device::cpu},
+                .machine = Machine{.variables = {{"OPENBLAS_CORETYPE", "Bulldozer"},
+                                                 {"ONEDNN_MAX_CPU_ISA", "AVX2"}}}};
+    facts.measurements.emplace_back(row(backend, Device::cpu, Outcome::crashed)).reason = reason;
+    return diagnosed(facts, "speed/").findings.at(0).fix;
+  };
+  using testing::StartsWith;
+  EXPECT_THAT(fix_for("openblas", "killed by SIGILL"), StartsWith("unset OPENBLAS_CORETYPE,"));
+  EXPECT_THAT(fix_for("openblas", "an illegal instruction"), StartsWith("unset"));
+  EXPECT_THAT(fix_for("openblas", "killed by SIGABRT"), StartsWith("run gpuvet bench"));
+  EXPECT_THAT(fix_for("onednn", "killed by SIGILL"), StartsWith("run gpuvet bench"));
+}
+
 TEST(MeasurementRules, AnErrorFromACpuLibraryIsAWarning) {
   const Findings findings = judge_measurements(
       {row("onednn", Device::cpu, Outcome::failed, MeasurementFault::vendor_error)});

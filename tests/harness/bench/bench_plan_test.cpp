@@ -115,6 +115,7 @@ TEST(BenchPlan, ASizeOrATimeAloneMeansOneGemmInF32) {
       ASSERT_EQ(job.request.tasks.size(), 1U);
       EXPECT_EQ(job.request.tasks[0].dtype, Dtype::f32);
       EXPECT_EQ(job.request.burns, options.seconds.has_value());
+      EXPECT_EQ(job.request.row.sustained, job.request.burns);
     }
   }
 }
