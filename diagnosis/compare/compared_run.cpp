@@ -94,11 +94,12 @@ statistics::Speed by_lone_control(const Row& row, const RowKey& key) {
 // known to work as a team keeps the team control, unless the drifts leave no doubt.
 statistics::Speed by_likelier_control(const Row& row, const RowKey& key,
                                       const std::vector<double>& drifts) {
-  constexpr double least_team_chance = 0.02;
+  constexpr double odds_of_known_team = 49;
   const BackendLibrary* library = library_of_backend(key.backend);
   const bool is_team = library != nullptr && library->shares_panels && key.threads > 1;
-  const double team_chance = 1 / (1 + std::pow(drifts[1] / drifts[0], 2));
-  const bool by_team = team_chance > (is_team ? least_team_chance : 0.5);
+  const double odds = (is_team ? odds_of_known_team : 1) * std::pow(drifts[0] / drifts[1], 2);
+  const double team_chance = odds / (1 + odds);
+  const bool by_team = odds > 1;
   statistics::Speed speed = row.by_large_control[by_team ? 1 : 0];
   const double gap = row.by_large_control[by_team ? 0 : 1].ratio->centre - speed.ratio->centre;
   speed.rival = gap * (by_team ? 1 - team_chance : team_chance);
