@@ -15,8 +15,7 @@ inline constexpr std::int64_t stream_scratch_floats = 8192;
 // The scratch memory of `multiply_quads`, which should stay in L2.
 inline constexpr std::int64_t quad_scratch_floats = 65536;
 
-// `multiply_panels` needs one strip of A that may pack B, and one for each term of a run to fetch
-// it.
+// `multiply_panels` needs one strip of A to pack B, and one for each term of a run to fetch it.
 inline constexpr std::int64_t least_panel_strips = 1 + run_length;
 
 // A piece of a matrix. It is stored row by row or, if transposed, column by column.

@@ -5,7 +5,7 @@
 
 namespace gpuvet::micro {
 
-// Multiplies by a packed B, with one tile of C at a time summed in registers.
+// Multiplies by panels of B, with one tile of C at a time summed in registers.
 template <class Isa>
 class Tiles {
  public:
