@@ -219,7 +219,7 @@ def test_the_short_report_names_each_hot_gpu():
     env = sim.variables(gpus=2, throttle_reasons=0x20, celsius=92, clock_now_mhz=900)
     run = gpuvet("bench", "--backend", "cublas", "--size", 32, "--seconds", 0.4, env=env)
     for words in ("GPU 0 (Simulated GPU) lowered", "also on: GPU 1", "900 MHz"):
-        assert words in run.stdout
+        assert words in " ".join(run.stdout.split())
 
 
 def test_a_library_that_is_wrong_at_every_shape_is_still_named():
