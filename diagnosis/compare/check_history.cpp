@@ -86,11 +86,10 @@ Checks earlier_than(const OpenCheck& open, const Checks& checks) {
 
 }  // namespace
 
-std::vector<int> checks_with_open_errors(const std::vector<Run>& runs,
-                                         const std::vector<int>& side) {
-  std::vector<int> indices;
+std::vector<int> answerable_among(const std::vector<Run>& runs, const std::vector<int>& side) {
+  std::vector<int> indices = current_among(runs, side);
   for (const OpenCheck& open : open_among(checks_among(runs, side))) {
-    if (!open.errors.empty()) indices.push_back(static_cast<int>(open.run - runs.data()));
+    if (!open.errors.empty()) add_once(indices, static_cast<int>(open.run - runs.data()));
   }
   return indices;
 }

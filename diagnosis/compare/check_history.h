@@ -9,9 +9,9 @@
 // Each list of runs has the oldest first.
 namespace gpuvet::compare {
 
-// The checks of `side` with an error that no later one looked for, the latest first.
-std::vector<int> checks_with_open_errors(const std::vector<Run>& runs,
-                                         const std::vector<int>& side);
+// The runs of `side` whose errors still count: the current ones, and then each check with an error
+// that no later one looked for.
+std::vector<int> answerable_among(const std::vector<Run>& runs, const std::vector<int>& side);
 
 // The first check with a fault that still stands, against the check before it. What changed later
 // cannot be the cause.

@@ -174,9 +174,11 @@ void drop_older_controls(std::vector<Run>& runs, const std::vector<int>& compare
     if (!runs[at].is_check()) newest = std::max(newest, runs[at].control_version);
   }
   for (const int at : compared) {
-    runs[at].has_older_controls = runs[at].control_version < newest;
-    for (auto& [key, row] : runs[at].rows) {
-      if (!runs[at].has_older_controls || key.device != Device::cpu || !row.speed) continue;
+    Run& run = runs[at];
+    run.has_older_controls = run.control_version < newest;
+    if (!run.has_older_controls) continue;
+    for (auto& [key, row] : run.rows) {
+      if (key.device != Device::cpu || !row.speed) continue;
       row.speed->ratio.reset();
       row.by_large_control.clear();
     }

@@ -113,10 +113,7 @@ std::vector<const Run*> faulty_runs(const std::vector<Run>& runs,
                                     const std::optional<Breakage>& breakage, CompareMode mode) {
   const bool among_peers = mode == CompareMode::outliers;
   std::vector<int> judged = indices_of(runs);
-  if (mode == CompareMode::trend) {
-    judged = current_among(runs, judged);
-    for (const int at : checks_with_open_errors(runs, indices_of(runs))) add_once(judged, at);
-  }
+  if (mode == CompareMode::trend) judged = answerable_among(runs, judged);
   if (mode == CompareMode::pair) judged = {1};
   std::vector<const Run*> faulty;
   for (const int at : judged) {

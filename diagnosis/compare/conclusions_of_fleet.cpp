@@ -199,12 +199,11 @@ ComparedMachine machine_line(const Member& member, const std::vector<Run>& runs,
 
 // An error of the set-up is over once it is fixed. A row that failed once may fail again.
 const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
-  std::vector<int> current = current_among(runs, side);
-  append(current, checks_with_open_errors(runs, side));
+  const std::vector<int> answerable = answerable_among(runs, side);
   for (const int record : std::views::reverse(side)) {
     const Run& run = runs[record];
     if (run.errors.empty()) continue;
-    if (has(current, record) || std::ranges::any_of(std::views::values(run.rows), &Row::failed))
+    if (has(answerable, record) || std::ranges::any_of(std::views::values(run.rows), &Row::failed))
       return &run;
   }
   return nullptr;

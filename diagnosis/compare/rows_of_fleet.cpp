@@ -39,8 +39,8 @@ std::optional<Column> slower_check(const RowKey& key, const Column& before, cons
                                    const std::vector<Run>& runs, double threshold) {
   if (key.device != Device::gpu || !runs[later.runs.back()].is_check()) return std::nullopt;
   Column check = later.where([&](int run) { return run == later.runs.back(); });
-  const auto found = contrast(statistics::group_of(before.speeds),
-                              statistics::group_of(check.speeds), statistics::Scatter{});
+  const auto found =
+      contrast(statistics::group_of(before.speeds), statistics::group_of(check.speeds));
   const double level = statistics::corrected_level({found.chance()});
   if (verdict_on(found, threshold, level) != Change::slower) return std::nullopt;
   return check;
