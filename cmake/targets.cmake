@@ -22,7 +22,8 @@ set(GPUVET_HOT_SOURCES
   "harness/bench/timing/(cpu_control|measure|paced_operation)"
   "probes/binary/" "probes/loader/${this_system}_(binding|loader|search)"
   "probes/loader/glibc" "probes/python/packages" "platform/(linux|windows)/host"
-  "compare/(candidate|rows|run_speed|significance|standing_failure)" "reports/redaction/(names|reading|secrets)")
+  "compare/(candidate|round_matching|rows|run_speed|significance|standing_failure)"
+  "reports/redaction/(names|reading|secrets)")
 
 # Makes the current folder the static library gpuvet_<name>, linked to the remaining arguments.
 # Where it has both cold and hot sources, the hot ones are compiled in gpuvet_<name>_hot.

@@ -5,9 +5,9 @@
 // The work behind a CPU round's `control_seconds`: a few SGEMMs that fit any L2 cache.
 namespace gpuvet::cpu_control {
 
-// Raise it with any change to the built-in SGEMM's speed on this work. `compare` sets no ratio to
-// one version against a ratio to another.
-inline constexpr int version = 2;
+// Raise it with any change to the built-in SGEMM's speed on this work, or to how it is run.
+// `compare` sets no ratio to one version against a ratio to another.
+inline constexpr int version = 3;
 
 // Whole tiles of each kernel. The amount of work is part of the record's format.
 inline constexpr std::int64_t rows = 72;

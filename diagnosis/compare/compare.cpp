@@ -7,6 +7,7 @@
 #include "core/base/lists.h"
 #include "core/base/text.h"
 #include "diagnosis/compare/conclusions.h"
+#include "diagnosis/compare/controls.h"
 #include "diagnosis/compare/glossary.h"
 #include "diagnosis/compare/rows.h"
 
@@ -150,8 +151,7 @@ void write_comparison(const Conclusions& conclusions, JudgedRows judged, Compare
 
 void compare_pooled(std::vector<Run> runs, double threshold, const Words& unpaired,
                     Record& record) {
-  drop_older_controls(runs, indices_of(runs));
-  choose_controls(runs);
+  choose_controls(runs, indices_of(runs));
   const CompareMode mode = mode_for(runs);
   if (mode == CompareMode::trend) std::ranges::stable_sort(runs, {}, &Run::created);
   JudgedRows judged =
@@ -197,9 +197,8 @@ void compare_sides(std::vector<Run> runs, int first_after, double threshold, Rec
   for (const Pairing& machine : machines) {
     std::vector<int> both = machine.before;
     append(both, machine.after);
-    drop_older_controls(runs, both);
+    choose_controls(runs, both);
   }
-  choose_controls(runs);
   JudgedRows judged = judge_fleet(runs, machines, threshold);
   Compared compared = begin_comparison(runs, CompareMode::fleet, threshold, judged);
   const Conclusions conclusions = conclusions_of_fleet(runs, machines, judged, compared);

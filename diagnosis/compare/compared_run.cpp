@@ -30,7 +30,7 @@ RowKey key_of(const Measurement& measured) {
           .sustained = measured.sustained || !measured.burn.empty()};
 }
 
-Row row_of(const Measurement& measured, bool cpu_too_busy) {
+Row row_of(const Measurement& measured, const RowKey& key, bool cpu_too_busy) {
   const double rate = measured.rate.value_or(0);
   Row row{.verified = measured.verified && std::isnormal(rate) && rate > 0,
           .failed = is_failure(measured.outcome),
@@ -43,11 +43,10 @@ Row row_of(const Measurement& measured, bool cpu_too_busy) {
     row.reason = say("compared-row.busy");
   } else {
     row.speed = statistics::speed_of(measured);
-    for (const Control control : {&Round::large_control_seconds, &Round::team_control_seconds}) {
-      const auto speed = statistics::speed_by_large_control(measured, control);
-      if (!speed) break;
-      row.by_large_control.push_back(*speed);
-    }
+    row.by_large_control = statistics::speed_by_large_control(measured, 0);
+    if (row.by_large_control) row.states = statistics::round_states(measured, team_share_of(key));
+    if (!row.states.empty())
+      row.by_both_controls = statistics::speed_by_large_control(measured, team_share_of(key));
   }
   return row;
 }
@@ -75,35 +74,11 @@ void pool_similar_rows(Run& run) {
   std::map<std::tuple<Device, Workload, int>, std::vector<statistics::Speed*>> similar;
   for (auto& [key, row] : run.rows) {
     int control = 0;
-    if (row.speed) similar[{key.device, key.workload, control}].push_back(&*row.speed);
-    for (statistics::Speed& speed : row.by_large_control)
-      similar[{key.device, key.workload, ++control}].push_back(&speed);
+    for (auto* speed : {&row.speed, &row.by_large_control, &row.by_both_controls}) {
+      if (*speed) similar[{key.device, key.workload, control++}].push_back(&**speed);
+    }
   }
   for (const auto& [kind, speeds] : similar) statistics::pool_noise(speeds);
-}
-
-// Without the team control, nothing shows what the distance between the cores did to a row. The
-// more its samples swing, the more that can be.
-statistics::Speed by_lone_control(const Row& row, const RowKey& key) {
-  statistics::Speed speed = row.by_large_control.front();
-  if (key.threads > 1) speed.ratio->luck = std::hypot(speed.ratio->luck, speed.swing / 2);
-  return speed;
-}
-
-// Runs that each stay in one mood can make the wrong control look steadier. So a library that is
-// known to work as a team keeps the team control, unless the drifts leave no doubt.
-statistics::Speed by_likelier_control(const Row& row, const RowKey& key,
-                                      const std::vector<double>& drifts) {
-  constexpr double odds_of_known_team = 49;
-  const BackendLibrary* library = library_of_backend(key.backend);
-  const bool is_team = library != nullptr && library->shares_panels && key.threads > 1;
-  const double odds = (is_team ? odds_of_known_team : 1) * std::pow(drifts[0] / drifts[1], 2);
-  const double team_chance = odds / (1 + odds);
-  const bool by_team = odds > 1;
-  statistics::Speed speed = row.by_large_control[by_team ? 1 : 0];
-  const double gap = row.by_large_control[by_team ? 0 : 1].ratio->centre - speed.ratio->centre;
-  speed.rival = gap * (by_team ? 1 - team_chance : team_chance);
-  return speed;
 }
 
 // A backend that never started leaves rows without its threads or its device.
@@ -161,55 +136,17 @@ Run run_of(const Record& record, std::string file) {
     run.control_version = std::max(run.control_version, measured.control_version.value_or(1));
     RowKey key = key_of(measured);
     if (run.rows.contains(key)) key.repeat = ++repeats[key];
-    run.rows.emplace(std::move(key), row_of(measured, run.cpu_too_busy));
+    run.rows.emplace(key, row_of(measured, key, run.cpu_too_busy));
   }
   pool_similar_rows(run);
   add_health(run, record);
   return run;
 }
 
-void drop_older_controls(std::vector<Run>& runs, const std::vector<int>& compared) {
-  int newest = 1;
-  for (const int at : compared) {
-    if (!runs[at].is_check()) newest = std::max(newest, runs[at].control_version);
-  }
-  for (const int at : compared) {
-    Run& run = runs[at];
-    run.has_older_controls = run.control_version < newest;
-    if (!run.has_older_controls) continue;
-    for (auto& [key, row] : run.rows) {
-      if (key.device != Device::cpu || !row.speed) continue;
-      row.speed->ratio.reset();
-      row.by_large_control.clear();
-    }
-  }
-}
-
-void choose_controls(std::vector<Run>& runs) {
-  std::map<RowKey, std::vector<double>> drifts;  // Of the ratio to each control, over all runs.
-  for (const Run& run : runs) {
-    for (const auto& [key, row] : run.rows) {
-      if (!row.speed || !row.speed->ratio || run.is_check()) continue;
-      const std::size_t count = row.by_large_control.size();
-      std::vector<double>& sums = drifts.try_emplace(key, count).first->second;
-      sums.resize(std::min(sums.size(), count));
-      for (std::size_t i = 0; i < sums.size(); ++i)
-        sums[i] += row.by_large_control[i].drift_variance;
-    }
-  }
-  for (Run& run : runs) {
-    for (auto& [key, row] : run.rows) {
-      const auto found = drifts.find(key);
-      if (!row.speed || found == drifts.end() || found->second.empty()) continue;
-      const std::vector<double>& sums = found->second;
-      if (run.is_check()) {
-        row.speed->ratio.reset();  // It is to another control than theirs.
-      } else if (row.speed->ratio) {
-        row.speed =
-            sums.size() == 1 ? by_lone_control(row, key) : by_likelier_control(row, key, sums);
-      }
-    }
-  }
+// A library whose threads share panels feels half of it or more. Any other may feel none.
+double team_share_of(const RowKey& key) {
+  const BackendLibrary* library = library_of_backend(key.backend);
+  return library != nullptr && library->shares_panels && key.threads > 1 ? 0.75 : 0.5;
 }
 
 std::optional<Words> failure_of(const Run& run, const RowKey& key, bool expected) {

@@ -10,6 +10,7 @@
 #include "core/base/shell.h"
 #include "core/record/record.h"
 #include "diagnosis/compare/aspects.h"
+#include "diagnosis/compare/round_matching.h"
 #include "diagnosis/compare/significance.h"
 
 namespace gpuvet::compare {
@@ -35,8 +36,11 @@ struct RowKey {
 Words title_of(const RowKey& key);
 
 struct Row {
-  std::optional<statistics::Speed> speed;           // Absent unless it was verified and is trusted.
-  std::vector<statistics::Speed> by_large_control;  // As far as it has them, the oldest kind first.
+  std::optional<statistics::Speed> speed;  // Absent unless it was verified and is trusted.
+  // These take its place if every run has them. Early releases had no team control.
+  std::optional<statistics::Speed> by_large_control;
+  std::optional<statistics::Speed> by_both_controls;
+  std::vector<statistics::RoundState> states;  // Of the rounds behind `by_both_controls`.
   bool verified = false;
   bool failed = false;
   bool started = false;  // Its library and its device are there.
@@ -82,13 +86,9 @@ struct Run {
 
 Run run_of(const Record& record, std::string file);
 
-// A faster control would make every library look slower. So of the runs that are set against each
-// other, those with older controls keep only their rates.
-void drop_older_controls(std::vector<Run>& runs, const std::vector<int>& compared);
-
-// Of the large controls that every run has beside a row, takes the one that the row follows best.
-// A check has none, and no say.
-void choose_controls(std::vector<Run>& runs);
+// How far the distance between the cores slows a row, as a share of what it does to the team
+// control. This is the middle of a range that ends at 1.
+double team_share_of(const RowKey& key);
 
 // Why a row that works elsewhere fails in `run`; nothing if it was merely not measured. A row whose
 // library or GPU is gone has failed only where `expected` says that they should be there.

@@ -52,7 +52,14 @@ struct Times {
   std::vector<double> ratios;  // Of a round to its control.
 };
 
-Times times_of(const Measurement& measured, Control timed = &Round::control_seconds) {
+// With a `team_share`, against the large controls.
+std::optional<double> control_of(const Round& round, std::optional<double> team_share) {
+  if (!team_share) return round.control_seconds;
+  return std::pow(round.large_control_seconds.value_or(0), 1 - *team_share) *
+         std::pow(round.team_control_seconds.value_or(0), *team_share);
+}
+
+Times times_of(const Measurement& measured, std::optional<double> team_share = {}) {
   Times times;
   for (const double seconds : measured.samples) {
     if (is_time(seconds)) times.samples.push_back(std::log(seconds));
@@ -60,7 +67,7 @@ Times times_of(const Measurement& measured, Control timed = &Round::control_seco
   for (const Round& round : measured.rounds) {
     if (!is_time(round.seconds)) continue;
     times.rounds.push_back(std::log(round.seconds));
-    const auto& control = round.*timed;
+    const auto control = control_of(round, team_share);
     if (!control || !is_time(*control)) continue;
     times.controls.push_back(std::log(*control));
     times.paired_rounds.push_back(times.rounds.back());
@@ -96,23 +103,10 @@ double trimmed_mean(std::vector<double> values) {
          static_cast<double>(std::ssize(values) - 2 * cut);
 }
 
-// A running median drops what lasts only a round or two, and keeps the moods.
-double drift_variance_of(const std::vector<double>& rounds) {
-  const std::ptrdiff_t window = std::min<std::ptrdiff_t>(5, std::ssize(rounds));
-  const double centre = trimmed_mean(rounds);
-  double sum = 0;
-  for (auto first = rounds.begin(); rounds.end() - first >= window; ++first)
-    sum += squared(median({first, first + window}) - centre);
-  return sum / static_cast<double>(std::ssize(rounds) - window + 1);
-}
-
 // Empty where too few rounds have a control.
 std::optional<Reading> ratio_of(const Measurement& measured, const Times& times, const Luck& luck) {
   if (times.ratios.size() < fewest_rounds) return std::nullopt;
-  const double seconds = measured.seconds && is_time(*measured.seconds)
-                             ? std::log(*measured.seconds)
-                             : median(times.rounds);
-  const double work = std::log(measured.rate.value_or(1)) + seconds;
+  const double work = log_work_of(measured);
   return median_reading(work - trimmed_mean(times.ratios), times.ratios, luck.ratio,
                         measured.device == Device::cpu ? shared_paired_variance : shared_variance);
 }
@@ -235,17 +229,34 @@ Speed speed_of(const Measurement& measured) {
   return speed;
 }
 
-std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control) {
+std::optional<Speed> speed_by_large_control(const Measurement& measured, double team_share) {
   if (measured.device != Device::cpu) return std::nullopt;
-  const Times times = times_of(measured, control);
+  const Times times = times_of(measured, team_share);
   if (times.ratios.size() < fewest_rounds) return std::nullopt;
   Speed speed = cpu_speed(measured, std::log(measured.rate.value_or(1)), times);
   const double pace = pace_of(measured, *speed.ratio, cpu_control::large_gflop);
   speed.likeness = pace >= close_pace ? most_likeness : pace;
   speed.clock = clock_of(measured);
   speed.swing = lead_of_fastest(times);
-  speed.drift_variance = drift_variance_of(times.ratios) + squared(cpu_luck.ratio);
   return speed;
+}
+
+double log_work_of(const Measurement& measured) {
+  const double seconds = measured.seconds.value_or(0);
+  return std::log(measured.rate.value_or(1)) +
+         (is_time(seconds) ? std::log(seconds) : median(times_of(measured).rounds));
+}
+
+void narrow_by_match(Reading& ratio, double deviation, double rounds) {
+  const auto share_of = [](double count) {
+    return median_penalty / count + shared_paired_variance;
+  };
+  const double among_all = squared(ratio.spread) / share_of(ratio.rounds);
+  const double freedom = rounds - 1;
+  const double variance =
+      (prior_freedom * among_all + freedom * squared(deviation)) / (prior_freedom + freedom);
+  ratio.spread = std::sqrt(variance * share_of(rounds));
+  ratio.freedom = std::min(ratio.freedom, prior_freedom + freedom);
 }
 
 void pool_noise(std::span<Speed* const> similar) {

@@ -14,6 +14,8 @@ namespace gpuvet::statistics {
 inline constexpr double prior_freedom = 4;
 // The variance of a median over that of a mean.
 inline constexpr double median_penalty = 1.4;
+// A bell curve's standard deviation over its median distance from the centre.
+inline constexpr double median_to_deviation = 1.4826;
 
 inline double squared(double value) { return value * value; }
 std::vector<double> distances_among(std::span<const double> values);
@@ -38,15 +40,18 @@ struct Speed {
   // The rest is known only against a large control.
   std::optional<double> clock;  // The cores' own speed, which other programs hardly touch.
   double swing = 0;             // From the row's fastest sample to its median one.
-  double drift_variance = 0;    // Of the ratio, through the machine's moods during the run.
-  // The gap between the two controls, times the chance that the row follows the other one.
-  double rival = 0;
+  // What the ratio may owe to a state of the machine that no round of the other run met.
+  double unmatched = 0;
 };
 
 // `measured` has a positive rate. A GPU row counts by its median, a CPU row by its fastest sample.
 Speed speed_of(const Measurement& measured);
-// The same against one of the large controls, where the row has that.
-std::optional<Speed> speed_by_large_control(const Measurement& measured, Control control);
+// The same against the large controls, where the row has them. `team_share` is as in round_states.
+std::optional<Speed> speed_by_large_control(const Measurement& measured, double team_share);
+// Of the work in one operation.
+double log_work_of(const Measurement& measured);
+// Puts the noise among matched rounds in place of that among all, as far as there are enough.
+void narrow_by_match(Reading& ratio, double deviation, double rounds);
 // A few rounds can agree by chance, so quiet rows borrow from the noise of similar rows.
 void pool_noise(std::span<Speed* const> similar);
 

@@ -25,7 +25,6 @@ constexpr double usual_luck = 0.5;
 constexpr double fleet_luck = 0.25;
 
 double spread_about_zero(std::vector<double> deviations) {
-  constexpr double median_to_deviation = 1.4826;
   for (double& deviation : deviations) deviation = std::abs(deviation);
   return median_to_deviation * median(std::move(deviations));
 }
@@ -270,7 +269,7 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
-  group.rival = median_over(runs, [](const Speed& run) { return run.rival; });
+  group.unmatched = median_over(runs, [](const Speed& run) { return run.unmatched; });
   return group;
 }
 
@@ -307,7 +306,7 @@ Contrast contrast(const Group& before, const Group& after, const Scatter& scatte
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const double doubt = std::hypot((1 - likeness) * control, after.rival - before.rival);
+  const double doubt = std::hypot((1 - likeness) * control, after.unmatched - before.unmatched);
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;

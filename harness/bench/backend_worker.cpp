@@ -90,7 +90,7 @@ class WorkerObserver final : public MeasureObserver {
   WorkerObserver(Reporter& reporter, const BenchRequest& request, int threads)
       : reporter_(reporter) {
     if (request.row.device == Device::cpu) {
-      control_.emplace(threads);
+      control_.emplace(threads, OpenMpTeam::of_library(request.backend.library));
       contention_.emplace(threads);
     }
     if (request.nvml.empty()) return;

@@ -19,7 +19,12 @@ void keep_slower(Round& slowest, const Round& times) {
 
 }  // namespace
 
-CpuControl::CpuControl(int library_threads) {
+CpuControl::CpuControl(int library_threads, std::optional<OpenMpTeam> openmp) {
+  if (openmp && library_threads > 1) {
+    openmp_ = openmp;
+    openmp_kernels_ = std::vector<ControlKernels>(library_threads);
+    return;
+  }
   const std::vector<int> cores = allowed_cores();
   if (cores.size() < 2 || library_threads < std::ssize(cores)) return;
   try {
@@ -42,6 +47,7 @@ CpuControl::~CpuControl() {
 }
 
 Round CpuControl::time(bool for_large_row) {
+  if (openmp_) return time_in_openmp(*openmp_, for_large_row);
   {
     const std::scoped_lock lock(mutex_);
     ++turn_;
@@ -58,6 +64,21 @@ Round CpuControl::time(bool for_large_row) {
   wait_for(answers_, turn_ * std::ssize(threads_));
   const std::scoped_lock lock(mutex_);
   keep_slower(slowest_, own);
+  return slowest_;
+}
+
+Round CpuControl::time_in_openmp(const OpenMpTeam& openmp, bool for_large_row) {
+  joined_ = 0;
+  slowest_ = {};
+  team_.arrivals = 0;
+  openmp.run(static_cast<int>(openmp_kernels_.size()), [&](int member, int members) {
+    std::unique_lock lock(mutex_);
+    if (joined_++ == 0) team_.members = members;
+    lock.unlock();
+    const Round times = openmp_kernels_[member].time(for_large_row, team_, member);
+    lock.lock();
+    keep_slower(slowest_, times);
+  });
   return slowest_;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/bench/timing/control_kernels.h"
+#include "harness/bench/timing/openmp_team.h"
 #include "kernels/common/host_clock.h"
 
 namespace gpuvet {
@@ -15,9 +16,10 @@ namespace gpuvet {
 // A built-in SGEMM that runs in turn with a library, so that both meet the same clock and
 // the same neighbours. A library on every core goes at the pace of the slowest, so the control
 // then runs on each. Its threads sleep in between, and so never fight the library's.
+// GNU OpenMP's threads do not give way while they wait, so there they run the control themselves.
 class CpuControl {
  public:
-  explicit CpuControl(int library_threads);
+  explicit CpuControl(int library_threads, std::optional<OpenMpTeam> openmp = {});
   CpuControl(const CpuControl&) = delete;
   CpuControl& operator=(const CpuControl&) = delete;
   ~CpuControl();
@@ -27,7 +29,10 @@ class CpuControl {
 
  private:
   void serve(int core);
+  Round time_in_openmp(const OpenMpTeam& openmp, bool for_large_row);
 
+  std::optional<OpenMpTeam> openmp_;
+  std::vector<ControlKernels> openmp_kernels_;  // One for each thread.
   ControlKernels own_;
   ControlTeam team_;
   std::mutex mutex_;

@@ -1,0 +1,91 @@
+#include "diagnosis/compare/round_matching.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "diagnosis/compare/run_speed.h"
+
+namespace gpuvet::statistics {
+namespace {
+
+// More add little, as the rounds of a run share some luck, and each meets all of the other run.
+constexpr std::size_t most_rounds = 128;
+// About the noise of a round's state. Two rounds this far apart have a quarter of the weight.
+constexpr double near_state = 0.05;
+
+struct Weighted {
+  double value;
+  double weight;
+};
+
+// The mean of the values from one share of the weight to another. The weights add up to one.
+double mean_between(std::vector<Weighted>& values, double from, double to) {
+  std::ranges::sort(values, {}, &Weighted::value);
+  double below = 0;
+  double sum = 0;
+  for (const auto& [value, weight] : values) {
+    sum += value * std::max(std::min(below + weight, to) - std::max(below, from), 0.0);
+    below += weight;
+  }
+  return sum / (to - from);
+}
+
+// It never reaches zero, so runs that share no state are matched by their nearest rounds.
+double closeness(const RoundState& first, const RoundState& second) {
+  const double apart =
+      squared(second.distance - first.distance) + squared(second.load - first.load);
+  return 1 / squared(1 + apart / squared(near_state));
+}
+
+double sum_of_squares(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += squared(value);
+  return sum;
+}
+
+}  // namespace
+
+std::vector<RoundState> round_states(const Measurement& measured, double team_share) {
+  std::vector<RoundState> states;
+  const double work = log_work_of(measured);
+  const std::size_t stride = 1 + measured.rounds.size() / (most_rounds + 1);
+  for (std::size_t i = 0; i < measured.rounds.size(); i += stride) {
+    const Round& round = measured.rounds[i];
+    const double large = std::log(round.large_control_seconds.value_or(0));
+    const double distance = std::log(round.team_control_seconds.value_or(0)) - large;
+    const double control = large + team_share * distance;
+    const RoundState state{work - std::log(round.seconds) + control, distance,
+                           control - std::log(round.clock_control_seconds.value_or(0))};
+    if (std::isfinite(state.ratio + state.load)) states.push_back(state);
+  }
+  return states;
+}
+
+Match match_rounds(std::span<const RoundState> first, std::span<const RoundState> second) {
+  double total = 0;
+  for (const RoundState& one : first) {
+    for (const RoundState& other : second) total += closeness(one, other);
+  }
+  Match match;
+  std::vector<Weighted> shifts;
+  shifts.reserve(first.size() * second.size());
+  std::vector<double> weights(first.size() + second.size());  // Of each round.
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    for (std::size_t j = 0; j < second.size(); ++j) {
+      const double weight = closeness(first[i], second[j]) / total;
+      shifts.push_back({second[j].ratio - first[i].ratio, weight});
+      weights[i] += weight;
+      weights[first.size() + j] += weight;
+      match.distance += weight * (second[j].distance - first[i].distance);
+      match.load += weight * (second[j].load - first[i].load);
+    }
+  }
+  match.rounds = 2 / sum_of_squares(weights);
+  match.shift = mean_between(shifts, 0.2, 0.8);
+  for (Weighted& shift : shifts) shift.value = std::abs(shift.value - match.shift);
+  match.deviation = median_to_deviation * mean_between(shifts, 0.49, 0.51) / std::numbers::sqrt2;
+  return match;
+}
+
+}  // namespace gpuvet::statistics
