@@ -13,7 +13,6 @@ from typing import Any, Dict, List, Tuple
 import product
 import slowed_openblas
 
-ONE_ROW = ["--size", "1024", "--backend", "openblas"]
 UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "LD_LIBRARY_PATH")
 Pair = Tuple[Path, Path]
 Row = Dict[str, Any]
@@ -77,6 +76,7 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=40, help="of identical runs")
     parser.add_argument("--rounds", help="for gpuvet bench")
     parser.add_argument("--threads", help="for gpuvet bench")
+    parser.add_argument("--backend", default="openblas", help="only OpenBLAS is also slowed")
     parser.add_argument("--suite", action="store_true", help="whole default benches, none slowed")
     options = parser.parse_args()
     bench = ["--rounds", options.rounds] if options.rounds else []
@@ -87,7 +87,8 @@ def main() -> None:
         if options.suite:
             run(folder, options.pairs, bench, [])
         else:
-            run(folder, options.pairs, [*ONE_ROW, *bench], [10, 5])
+            bench += ["--size", "1024", "--backend", options.backend]
+            run(folder, options.pairs, bench, [10, 5] if options.backend == "openblas" else [])
 
 
 if __name__ == "__main__":

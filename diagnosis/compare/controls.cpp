@@ -10,6 +10,9 @@ namespace {
 
 using statistics::RoundState;
 
+// What shares a core slows a library and its control differently, by up to this much of it.
+constexpr double load_in_ratio = 0.2;
+
 // One row of several runs.
 using Rows = std::vector<Row*>;
 
@@ -66,7 +69,7 @@ void set_against_like_rounds(const RowKey& key, const Rows& rows) {
     const statistics::Match match = statistics::match_rounds(typical.states, row->states);
     statistics::Speed& speed = *row->speed;
     speed.ratio->centre = typical.speed->ratio->centre + match.shift;
-    speed.unmatched = (1 - team_share_of(key)) * match.distance;
+    speed.unmatched = {(1 - team_share_of(key)) * match.distance, load_in_ratio * match.load};
     statistics::narrow_by_match(*speed.ratio, match.deviation, match.rounds);
     deviations.push_back(match.deviation);
     rounds.push_back(match.rounds);

@@ -10,7 +10,7 @@ namespace gpuvet::statistics {
 namespace {
 
 // More add little, as the rounds of a run share some luck, and each meets all of the other run.
-constexpr std::size_t most_rounds = 128;
+constexpr std::size_t most_rounds = 160;
 // About the noise of a round's state. Two rounds this far apart have a quarter of the weight.
 constexpr double near_state = 0.05;
 
@@ -49,9 +49,9 @@ double sum_of_squares(const std::vector<double>& values) {
 std::vector<RoundState> round_states(const Measurement& measured, double team_share) {
   std::vector<RoundState> states;
   const double work = log_work_of(measured);
-  const std::size_t stride = 1 + measured.rounds.size() / (most_rounds + 1);
-  for (std::size_t i = 0; i < measured.rounds.size(); i += stride) {
-    const Round& round = measured.rounds[i];
+  const std::size_t count = std::min(measured.rounds.size(), most_rounds);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Round& round = measured.rounds[i * measured.rounds.size() / count];
     const double large = std::log(round.large_control_seconds.value_or(0));
     const double distance = std::log(round.team_control_seconds.value_or(0)) - large;
     const double control = large + team_share * distance;

@@ -32,6 +32,12 @@ struct Reading {
   double lag = 0;      // How far disturbance may have held it back. It never speeds one up.
 };
 
+// What a ratio may owe to a state of the machine that no round of the other run met.
+struct Unmatched {
+  double distance = 0;  // Between the cores.
+  double load = 0;
+};
+
 struct Speed {
   Reading rate;
   std::optional<Reading> ratio;  // Over the control kernel's rate.
@@ -40,8 +46,7 @@ struct Speed {
   // The rest is known only against a large control.
   std::optional<double> clock;  // The cores' own speed, which other programs hardly touch.
   double swing = 0;             // From the row's fastest sample to its median one.
-  // What the ratio may owe to a state of the machine that no round of the other run met.
-  double unmatched = 0;
+  Unmatched unmatched;
 };
 
 // `measured` has a positive rate. A GPU row counts by its median, a CPU row by its fastest sample.

@@ -269,7 +269,8 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
-  group.unmatched = median_over(runs, [](const Speed& run) { return run.unmatched; });
+  group.unmatched = {median_over(runs, [](const Speed& run) { return run.unmatched.distance; }),
+                     median_over(runs, [](const Speed& run) { return run.unmatched.load; })};
   return group;
 }
 
@@ -306,7 +307,9 @@ Contrast contrast(const Group& before, const Group& after, const Scatter& scatte
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const double doubt = std::hypot((1 - likeness) * control, after.unmatched - before.unmatched);
+  const double doubt =
+      std::hypot((1 - likeness) * control, after.unmatched.distance - before.unmatched.distance,
+                 after.unmatched.load - before.unmatched.load);
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;

@@ -29,7 +29,7 @@ struct Group {
   Measure rate;
   std::optional<Measure> ratio;
   double likeness = 0;
-  double unmatched = 0;
+  Unmatched unmatched;
 };
 
 Group group_of(std::span<const Speed* const> runs);

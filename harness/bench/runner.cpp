@@ -10,6 +10,7 @@
 #include "harness/bench/job_run.h"
 #include "harness/bench/measurement_rows.h"
 #include "harness/bench/roof_run.h"
+#include "harness/bench/spare_time.h"
 #include "harness/bench/timing/sampling.h"
 #include "harness/cli/progress.h"
 #include "kernels/common/host_clock.h"
@@ -74,15 +75,13 @@ class Runner {
 
  private:
   void add_spare_rounds(int done) {
-    const auto fitting = static_cast<int>(done * plan_.spare_seconds / clock_.seconds());
     rounds_ = 1;
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
       JobRun& job = jobs_[index];
-      const auto is_large = [](const Measurement& row) {
-        return !row.rounds.empty() && row.rounds.front().large_control_seconds;
-      };
-      const bool gains = !job.open_tasks().empty() && std::ranges::any_of(job.rows, is_large);
-      job.job.rounds = std::max(plan_.jobs[index].rounds, gains ? fitting : 0);
+      const double seconds =
+          job.open_tasks().empty() ? 0 : plan_.spare_seconds * spare_share_for(job.rows);
+      const auto fitting = static_cast<int>(done * seconds / clock_.seconds());
+      job.job.rounds = std::max(plan_.jobs[index].rounds, fitting);
       rounds_ = std::max(rounds_, job.job.rounds);
     }
   }

@@ -26,7 +26,7 @@ constexpr double min_round_seconds = 0.05;
 constexpr double sampling_seconds = 24;  // Shared by the rows of the CPU and one GPU.
 constexpr double limit_seconds = 52;
 // A shared machine keeps a mood for some seconds, so a short run sees only one.
-constexpr double spare_seconds = 15;
+constexpr double spare_seconds = 30;
 constexpr double roof_seconds = 0.15;
 
 class Planner {
