@@ -103,6 +103,7 @@ struct Framework {
   bool incidental = false;         // It came with another package, and need not use the GPU.
   bool dispensable = false;        // What it came with, or the script, can do without it.
   bool found_by_files = false;     // Nobody named it, and gpuvet has no description of it.
+  bool only_by_name = false;       // It is installed, and a check that does not name it skips it.
   std::vector<UnmetRequirement> unmet;
   std::vector<LackingImport> lacking;
   std::string foreign_library;  // One of its native files, where all are for another system.
@@ -117,7 +118,7 @@ struct Framework {
                 cudnn_version, native_modules, on_import, on_gpu_use, on_several_gpus, on_plug_ins,
                 needs, incidental, torch_fit, built_for_numpy_1, compile_tools, prebuilt_ops, run,
                 on_demand, on_failure, found_by_files, unmet, lacking, foreign_library,
-                absent_dll_folder, dispensable)
+                absent_dll_folder, dispensable, only_by_name)
 
   bool is_extension() const { return !computes || !needs.empty(); }
 };

@@ -37,7 +37,8 @@ bool has_framework_of(const Run& check, const RunError& error) {
 
 // A framework that a whole check lacks was removed, and its errors with it.
 bool looks_again(const Run& later, const Run& check, const RunError& error) {
-  return runs_as_much(later, check) && (!later.chose_frameworks || has_framework_of(later, error));
+  const bool would_find_it = !later.chose_frameworks && !error.needs_name;
+  return runs_as_much(later, check) && (would_find_it || has_framework_of(later, error));
 }
 
 // Between two whole checks, a framework that is new and fails is a regression too.

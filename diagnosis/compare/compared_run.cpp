@@ -58,9 +58,14 @@ bool has_finding(const Record& record, std::string_view id) {
 }
 
 void add_health(Run& run, const Record& record) {
+  const auto is_only_by_name = [&](const std::string& name) {
+    const Framework* framework = find_by(record.frameworks, &Framework::name, name);
+    return framework != nullptr && framework->only_by_name;
+  };
   for (const Finding& one : record.findings) {
-    if (one.severity == Severity::error)
-      run.errors.push_back({one.id, one.summary, one.stops, one.layer.value_or(Layer::none)});
+    if (one.severity != Severity::error) continue;
+    run.errors.push_back({one.id, one.summary, one.stops, one.layer.value_or(Layer::none),
+                          !one.stops.empty() && std::ranges::all_of(one.stops, is_only_by_name)});
   }
   for (const Framework& one : record.frameworks) {
     text::Strings& needs = run.frameworks[one.name];

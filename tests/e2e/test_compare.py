@@ -7,6 +7,7 @@ import pytest
 import sim
 import slowed_openblas
 from product import ROOT, gpuvet, gpuvet_json, refusal
+from stand_ins import Venv
 
 RELEASED = ROOT / "tests/records/0.1.0-bench.json"
 OPENBLAS = ("--backend", "openblas", "--size", 256, "--threads", 1)
@@ -194,6 +195,24 @@ def test_a_row_that_fails_in_every_record_is_listed(tmp_path):
     failing = bench(tmp_path / "nan.json", QUICK_GPU, sim.variables(fault="nan"))
     (row,) = gpuvet_json("compare", failing, failing).record["compared"]["uncompared"]
     assert "NaN" in row["reason"]
+
+
+def test_a_plain_check_does_not_end_the_error_of_a_package_that_it_skips(tmp_path):
+    venv = Venv(tmp_path / "env")
+    files = []
+
+    def trend_after(source, *options):
+        venv.write("mine.py", source)
+        record = venv.check(*options).record
+        record["created"] = f"2025-01-0{len(files) + 1}T00:00:00Z"
+        files.append(tmp_path / f"{len(files)}.json")
+        files[-1].write_text(json.dumps(record))
+        return gpuvet("compare", *files).status
+
+    trend_after("", "--import", "mine")
+    assert trend_after("import absent", "--import", "mine") == 1
+    assert trend_after("import absent") == 1
+    assert trend_after("", "--import", "mine") == 0
 
 
 def test_no_record_is_written_over(tmp_path):

@@ -291,6 +291,23 @@ TEST_F(OneFolder, AnErrorThatNoOtherCheckLookedForIsOnlyAWarning) {
   EXPECT_THAT(said(), IsEmpty());
 }
 
+TEST_F(OneFolder, AWholeCheckDoesNotEndTheErrorOfWhatItNeverImports) {
+  const auto add_foo = [&]() -> Record& {
+    Record& check = add_check();
+    check.question.imports = {"foo"};
+    check.frameworks = {{.name = "foo", .only_by_name = true}};
+    return check;
+  };
+  add_foo();
+  Record& failing = add_foo();
+  break_it(failing);
+  failing.findings = {{.id = "import-fails", .summary = "foo fails", .stops = {"foo"}}};
+  add_check();
+  EXPECT_THAT(pooled().verdict.summary, HasSubstr("foo works in day 0.json and fails in day 1"));
+  add_foo();
+  EXPECT_THAT(said(), IsEmpty());
+}
+
 TEST_F(OneFolder, ACheckOfOneFrameworkEndsOnlyItsOwnError) {
   add_check().frameworks.push_back({.name = "foo"});
   Record& both = add_check();
