@@ -96,17 +96,13 @@ Claim claim_for(const Situation& situation, const std::string& gpu, const Measur
             run(say("gpu-power-limited.fix"), restoring_command(situation, row))
                 .or_else(say("gpu-power-limited.fix-laptop"))};
   }
-  if (is_starved(row)) {
-    return {Code::gpu_power_limited,
-            say("gpu-power-limited.summary-starved",
-                {{"gpu", gpu}, {"watts", with_decimals(*seen.watts)}}),
-            lines, Remedy(say("gpu-power-limited.fix-laptop")).or_else(say("gpu-power-brake.fix"))};
-  }
-  return {Code::gpu_power_limited,
-          say("gpu-power-limited.summary-usual", {{"gpu", gpu}}),
-          lines,
-          {},
-          Severity::note};
+  const Words summary = draws_little(row)
+                            ? say("gpu-power-limited.summary-starved",
+                                  {{"gpu", gpu}, {"watts", with_decimals(*seen.watts)}})
+                            : say("gpu-power-limited.summary-usual", {{"gpu", gpu}});
+  if (!is_starved(row)) return {Code::gpu_power_limited, summary, lines, {}, Severity::note};
+  return {Code::gpu_power_limited, summary, lines,
+          Remedy(say("gpu-power-limited.fix-laptop")).or_else(say("gpu-power-brake.fix"))};
 }
 
 Claims gpu_throttling_of(const Situation& situation, const GpuRows& gpu) {

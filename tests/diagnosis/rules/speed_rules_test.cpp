@@ -115,11 +115,13 @@ TEST_F(SpeedRules, ACardThatDrawsLittleAtItsLowestClockIsNotAtItsLimit) {
   seen.throttled = {{"power-cap", 1}};
   seen.watts = 25;
   EXPECT_EQ(said(), notes("gpu-power-limited"));
+  EXPECT_THAT(findings()[0].summary, HasSubstr("drew only 25 W"));
   seen.clock_mhz = 210;
   EXPECT_EQ(said(), warns_of("gpu-power-limited"));
   EXPECT_THAT(findings()[0].summary, HasSubstr("drew only 25 W"));
   seen.watts = 168;
   EXPECT_EQ(said(), notes("gpu-power-limited"));
+  EXPECT_THAT(findings()[0].summary, HasSubstr("at its power limit"));
 }
 
 TEST_F(SpeedRules, OnlyTheLimitedCardOfSeveralIsRestored) {
