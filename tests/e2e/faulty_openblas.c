@@ -15,7 +15,17 @@ __attribute__((constructor)) static void on_load(void) {
 char* openblas_get_config(void) { return "OpenBLAS 9.9.9"; }
 char* openblas_get_corename(void) { return "Faulty"; }
 void openblas_set_num_threads(int count) { (void)count; }
-int openblas_get_num_threads(void) { return 1; }
+int openblas_get_num_threads(void) { return fault_is("openmp") ? 2 : 1; }
+
+// An OpenMP runtime that gives one thread, however many are asked for, and notes the request.
+int omp_get_thread_num(void) { return 0; }
+int omp_get_num_threads(void) { return 1; }
+void GOMP_parallel(void (*body)(void*), void* data, unsigned threads, unsigned flags) {
+  FILE* log = fopen(getenv("OPENMP_LOG"), "a");
+  fprintf(log, "%u\n", threads);
+  fclose(log);
+  body(data);
+}
 
 void cblas_sgemm(int order, int transa, int transb, int m, int n, int k, float alpha,
                  const float* a, int lda, const float* b, int ldb, float beta, float* c, int ldc) {

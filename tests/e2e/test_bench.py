@@ -119,6 +119,21 @@ def test_a_multiplication_may_take_longer_than_the_timeout(faulty):
     assert (run.status, row["implementation"]) == (0, "OpenBLAS 9.9.9 (Faulty)")
 
 
+def test_a_librarys_openmp_threads_run_the_controls(faulty, tmp_path):
+    log = tmp_path / "log"
+    _, row = bench("openblas", *SMALL, env={**faulty("openmp"), "OPENMP_LOG": log})
+    assert set(log.read_text().split()) == {"2"}
+    assert row["rounds"][0]["control_seconds"] > 0
+
+
+@pytest.mark.parametrize("variable", ["OMP_WAIT_POLICY=active", "OMP_THREAD_LIMIT=1"])
+def test_onednn_has_every_control_whatever_openmp_is_told(variable):
+    options = ("--size", 900, "--threads", 2, "--seconds", 0.02, "--rounds", 3)
+    _, row = bench("onednn", *options, env=dict([variable.split("=")]))
+    assert_verified(row)
+    assert all(seconds > 0 for one in row["rounds"] for seconds in one.values())
+
+
 def test_a_copy_that_dies_on_loading_gives_way_to_the_next(faulty):
     run, row = bench("openblas", *SMALL, env=faulty("abort-on-load"))
     assert_verified(row)

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <random>
 
 #include "core/base/statistics.h"
 #include "core/facts/control_work.h"
@@ -19,6 +20,7 @@ struct Mood {
   double load = 1;      // On the row and its controls.
   double distance = 1;  // Between the cores, which only the team control feels.
   double clock = 1;
+  double row = 1;  // What this mood does to the row beyond its control.
 };
 
 struct Library {
@@ -35,7 +37,8 @@ Record record_of(const std::vector<Mood>& moods, const Library& library = {}) {
     const double team = large * mood.distance;
     for (int round = 0; round < 20; ++round) {
       const double noise = 1 + 0.005 * std::sin(round);
-      row.samples.push_back((library.shares_panels ? team : large) * library.time * noise);
+      row.samples.push_back((library.shares_panels ? team : large) * library.time * mood.row *
+                            noise);
       row.rounds.push_back({row.samples.back(), large / 100, large, team, 1e-5 * mood.clock});
     }
   }
@@ -144,6 +147,86 @@ TEST(Controls, ARowIsSetAgainstTheOneThatItFollows) {
     EXPECT_EQ(verdict_between(before, after(1)), Change::same);
     EXPECT_EQ(verdict_between(before, after(1.11)), Change::slower);
   }
+}
+
+// No power of the two controls gives the row's time in all four, as on a real shared host.
+const std::vector<Mood> four_states{{},
+                                    {.load = 1.35, .row = 1.06},
+                                    {.distance = 1.15, .row = 1.03},
+                                    {.load = 1.35, .distance = 1.28, .row = 0.9}};
+
+// Each state for a random time, with a noisy row and noisy controls.
+Record on_a_shared_host(std::mt19937& random, double time) {
+  std::vector<Mood> moods = four_states;
+  moods.insert(moods.end(), 4, four_states[random() % four_states.size()]);
+  Record record = record_of(moods, {.time = time});
+  const auto jitter = [&] { return 0.97 + 0.06 * static_cast<double>(random() % 1001) / 1000; };
+  for (Round& round : record.measurements[0].rounds) {
+    round.seconds *= jitter();
+    *round.large_control_seconds *= jitter();
+    *round.team_control_seconds *= jitter();
+  }
+  return record;
+}
+
+TEST(LikeRounds, GiveTheVerdictHoweverLongEachStateLasted) {
+  std::mt19937 random(7);
+  for (int pair = 0; pair < 8; ++pair) {
+    const Record before = on_a_shared_host(random, 1);
+    const Comparison same = compared(before, on_a_shared_host(random, 1)).comparisons.at(0);
+    EXPECT_EQ(same.verdict, Change::same);
+    EXPECT_NEAR(*same.ratio_change, 0, 0.015);
+    EXPECT_EQ(verdict_between(before, on_a_shared_host(random, 1 / 0.9)), Change::slower);
+  }
+}
+
+TEST(LikeRounds, GiveOneChangeInEitherOrder) {
+  std::mt19937 random(8);
+  const Record first = on_a_shared_host(random, 1);
+  const Record second = on_a_shared_host(random, 1.2);
+  const double loss = *compared(first, second).comparisons.at(0).ratio_change;
+  const double gain = *compared(second, first).comparisons.at(0).ratio_change;
+  EXPECT_NEAR((1 + loss) * (1 + gain), 1, 1e-6);
+}
+
+TEST(LikeRounds, DoNotBlameTheLibraryBetweenRunsThatShareNoState) {
+  for (const Mood& first : four_states) {
+    for (const Mood& second : four_states) {
+      const Comparison row = compared(record_of({first}), record_of({second})).comparisons.at(0);
+      // A load this heavy that never lifts is a slowdown of the whole CPU.
+      if (std::max(*row.before / *row.after, *row.after / *row.before) > 1.4)
+        EXPECT_EQ(row.moved, Moved::rate);
+      else
+        EXPECT_EQ(row.verdict, &first == &second ? Change::same : Change::inconclusive);
+    }
+  }
+}
+
+TEST(LikeRounds, FindTheStepInATrend) {
+  std::mt19937 random(9);
+  std::vector<compare::Run> runs;
+  for (const double time : {1.0, 1.0, 1.0, 1.1, 1.1}) {
+    Record record = on_a_shared_host(random, time);
+    record.machine = Machine{.id = "one"};
+    record.created = "2025-01-01T00:00:0" + std::to_string(runs.size()) + "Z";
+    runs.push_back(run_of(record, record.created));
+  }
+  Record trend;
+  compare_runs(std::move(runs), 0.05, trend);
+  const Comparison& row = trend.comparisons.at(0);
+  EXPECT_EQ(row.verdict, Change::slower);
+  EXPECT_EQ(row.record, 3);
+  EXPECT_NEAR(*row.ratio_change, 1 / 1.1 - 1, 0.01);
+}
+
+TEST(LikeRounds, LeaveOutThoseWithoutAUsableTime) {
+  Record damaged = record_of({{}, {}});
+  std::vector<Round>& rounds = damaged.measurements[0].rounds;
+  rounds[1].team_control_seconds = 0;
+  rounds[2].large_control_seconds = -1;
+  rounds[3].clock_control_seconds.reset();
+  rounds[4].seconds = 0;
+  EXPECT_EQ(verdict_between(record_of({{}}), damaged), Change::same);
 }
 
 TEST(Controls, ATeamControlThatWaversDoesNotBlameOpenblasForDistantCores) {
