@@ -126,8 +126,11 @@ def test_a_librarys_openmp_threads_run_the_controls(faulty, tmp_path):
     assert row["rounds"][0]["control_seconds"] > 0
 
 
-@pytest.mark.parametrize("variable", ["OMP_WAIT_POLICY=active", "OMP_THREAD_LIMIT=1"])
-def test_onednn_has_every_control_whatever_openmp_is_told(variable):
+@pytest.mark.parametrize(
+    "variable",
+    ["OMP_WAIT_POLICY=active", "OMP_THREAD_LIMIT=1", "OMP_DYNAMIC=true", "OMP_MAX_ACTIVE_LEVELS=0"],
+)
+def test_onednn_is_right_and_has_every_control_whatever_openmp_is_told(variable):
     options = ("--size", 900, "--threads", 2, "--seconds", 0.02, "--rounds", 3)
     _, row = bench("onednn", *options, env=dict([variable.split("=")]))
     assert_verified(row)
