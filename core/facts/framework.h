@@ -103,7 +103,7 @@ struct Framework {
   bool incidental = false;         // It came with another package, and need not use the GPU.
   bool dispensable = false;        // What it came with, or the script, can do without it.
   bool found_by_files = false;     // Nobody named it, and gpuvet has no description of it.
-  bool only_by_name = false;       // It is installed, and a check that does not name it skips it.
+  bool only_by_name = false;  // It is installed, and a check that does not name it may skip it.
   std::vector<UnmetRequirement> unmet;
   std::vector<LackingImport> lacking;
   std::string foreign_library;  // One of its native files, where all are for another system.

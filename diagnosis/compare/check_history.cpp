@@ -42,11 +42,14 @@ bool looks_again(const Run& later, const Run& check, const RunError& error) {
 }
 
 // Between two whole checks, a framework that is new and fails is a regression too.
+bool looked_for(const Run& earlier, const Run& check, const RunError& error) {
+  return (!earlier.chose_frameworks && !check.chose_frameworks) || has_framework_of(earlier, error);
+}
+
 bool could_show(const Run& earlier, const OpenCheck& open) {
-  const auto was_checked = [&](const RunError* error) { return has_framework_of(earlier, *error); };
-  const bool are_whole = !earlier.chose_frameworks && !open.run->chose_frameworks;
+  const auto was_sought = [&](const RunError* one) { return looked_for(earlier, *open.run, *one); };
   return runs_as_much(earlier, *open.run) &&
-         (are_whole || open.errors.empty() || std::ranges::any_of(open.errors, was_checked));
+         (open.errors.empty() || std::ranges::any_of(open.errors, was_sought));
 }
 
 std::vector<OpenCheck> open_among(const Checks& checks) {
@@ -77,7 +80,10 @@ Checks baselines_for(const OpenCheck& open, const Checks& earlier) {
 std::optional<Breakage> open_breakage(const Run& baseline, const OpenCheck& open) {
   auto breakage = breakage_between(baseline, *open.run);
   if (!breakage || breakage->errors.empty()) return breakage;
-  std::erase_if(breakage->errors, [&](const RunError* error) { return !has(open.errors, error); });
+  std::erase_if(breakage->errors, [&](const RunError* error) {
+    return !has(open.errors, error) ||
+           (!open.is_latest && !looked_for(baseline, *open.run, *error));
+  });
   return breakage->errors.empty() ? std::nullopt : breakage;
 }
 

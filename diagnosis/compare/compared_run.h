@@ -53,7 +53,7 @@ struct RunError {
   Words summary;
   text::Strings stops;
   Layer layer = Layer::none;
-  bool needs_name = false;  // It stops only what a whole check does not import.
+  bool needs_name = false;  // It stops only what a whole check may not import.
 };
 
 // What comparing needs of a record, and small enough to hold thousands.

@@ -147,7 +147,7 @@ Framework described_by_files(const Site& site, std::string module, bool found_by
     }
     if (stands_on_torch(site, package)) package.needs = {"torch"};
   }
-  package.only_by_name = !found_by_files && package.build != Build::cuda;
+  package.only_by_name = !found_by_files;
   return package;
 }
 

@@ -197,12 +197,13 @@ def test_a_row_that_fails_in_every_record_is_listed(tmp_path):
     assert "NaN" in row["reason"]
 
 
-def test_a_plain_check_does_not_end_the_error_of_a_package_that_it_skips(tmp_path):
+@pytest.mark.parametrize("code", ["", "def start(): return ctypes.CDLL('libcuda.so.1')\n"])
+def test_a_plain_check_does_not_end_the_error_of_a_package_that_it_skips(tmp_path, code):
     venv = Venv(tmp_path / "env")
     files = []
 
     def trend_after(source, *options):
-        venv.write("mine.py", source)
+        venv.write("mine.py", code + source)
         record = venv.check(*options).record
         record["created"] = f"2025-01-0{len(files) + 1}T00:00:00Z"
         files.append(tmp_path / f"{len(files)}.json")

@@ -308,6 +308,24 @@ TEST_F(OneFolder, AWholeCheckDoesNotEndTheErrorOfWhatItNeverImports) {
   EXPECT_THAT(said(), IsEmpty());
 }
 
+TEST_F(OneFolder, ABaselineCountsOnlyForTheErrorsThatItLookedFor) {
+  const auto add_failing = [&](const text::Strings& names) {
+    Record& check = add_check();
+    break_it(check);
+    check.question.imports = names;
+    check.frameworks.clear();
+    check.findings.clear();
+    for (const std::string& name : names) {
+      check.frameworks.push_back({.name = name, .only_by_name = true});
+      check.findings.push_back({.id = "import-fails", .summary = "it fails", .stops = {name}});
+    }
+  };
+  add_failing({"foo"});
+  add_failing({"foo", "bar"});
+  add_check();
+  EXPECT_THAT(said(), ElementsAre("record-has-error"));
+}
+
 TEST_F(OneFolder, ACheckOfOneFrameworkEndsOnlyItsOwnError) {
   add_check().frameworks.push_back({.name = "foo"});
   Record& both = add_check();
