@@ -69,7 +69,8 @@ void set_against_like_rounds(const RowKey& key, const Rows& rows) {
     const statistics::Match match = statistics::match_rounds(typical.states, row->states);
     statistics::Speed& speed = *row->speed;
     speed.ratio->centre = typical.speed->ratio->centre + match.shift;
-    speed.unmatched = {(1 - team_share_of(key)) * match.distance, load_in_ratio * match.load};
+    speed.unmatched = {(1 - team_share_of(key)) * match.distance, load_in_ratio * match.load,
+                       match.fleeting};
     statistics::narrow_by_match(*speed.ratio, match.deviation, match.rounds);
     deviations.push_back(match.deviation);
     rounds.push_back(match.rounds);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/statistics.h"
 #include "diagnosis/compare/run_speed.h"
 
 namespace gpuvet::statistics {
@@ -38,6 +39,19 @@ double closeness(const RoundState& first, const RoundState& second) {
   return 1 / squared(1 + apart / squared(near_state));
 }
 
+// An interrupted control makes its round look like another state, and spoils its ratio by as much.
+// A real state outlasts a round.
+void add_lasting_ratios(std::vector<RoundState>& states) {
+  constexpr std::size_t each_side = 3;
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    std::vector<double> around;
+    const std::size_t end = std::min(i + each_side + 1, states.size());
+    for (std::size_t at = i - std::min(i, each_side); at < end; ++at)
+      around.push_back(states[at].ratio);
+    states[i].lasting_ratio = median(std::move(around));
+  }
+}
+
 double sum_of_squares(const std::vector<double>& values) {
   double sum = 0;
   for (const double value : values) sum += squared(value);
@@ -59,6 +73,7 @@ std::vector<RoundState> round_states(const Measurement& measured, double team_sh
                            control - std::log(round.clock_control_seconds.value_or(0))};
     if (std::isfinite(state.ratio + state.load)) states.push_back(state);
   }
+  add_lasting_ratios(states);
   return states;
 }
 
@@ -69,12 +84,15 @@ Match match_rounds(std::span<const RoundState> first, std::span<const RoundState
   }
   Match match;
   std::vector<Weighted> shifts;
+  std::vector<Weighted> lasting_shifts;
   shifts.reserve(first.size() * second.size());
+  lasting_shifts.reserve(shifts.capacity());
   std::vector<double> weights(first.size() + second.size());  // Of each round.
   for (std::size_t i = 0; i < first.size(); ++i) {
     for (std::size_t j = 0; j < second.size(); ++j) {
       const double weight = closeness(first[i], second[j]) / total;
       shifts.push_back({second[j].ratio - first[i].ratio, weight});
+      lasting_shifts.push_back({second[j].lasting_ratio - first[i].lasting_ratio, weight});
       weights[i] += weight;
       weights[first.size() + j] += weight;
       match.distance += weight * (second[j].distance - first[i].distance);
@@ -83,6 +101,7 @@ Match match_rounds(std::span<const RoundState> first, std::span<const RoundState
   }
   match.rounds = 2 / sum_of_squares(weights);
   match.shift = mean_between(shifts, 0.2, 0.8);
+  match.fleeting = match.shift - mean_between(lasting_shifts, 0.2, 0.8);
   for (Weighted& shift : shifts) shift.value = std::abs(shift.value - match.shift);
   match.deviation = median_to_deviation * mean_between(shifts, 0.49, 0.51) / std::numbers::sqrt2;
   return match;

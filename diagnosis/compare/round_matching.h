@@ -9,11 +9,12 @@
 // controls differ in what slows them, so their ratio is only steady within one state of it.
 namespace gpuvet::statistics {
 
-// All three are logarithms.
+// All are logarithms.
 struct RoundState {
   double ratio = 0;     // The row's speed over its control's.
   double distance = 0;  // The team control's time over the large one's: distant cores raise it.
   double load = 0;      // The controls' time over the clock's: whatever shares a core raises it.
+  double lasting_ratio = 0;  // The median of the rounds around it.
 };
 
 // Of the rounds that have every control, or an even sample of very many. The row's control is the
@@ -27,6 +28,7 @@ struct Match {
   // What is left between the rounds that were matched.
   double distance = 0;
   double load = 0;
+  double fleeting = 0;  // The part of `shift` that the rounds around the matched ones do not show.
 };
 
 // From `first` to `second`. Neither is empty.

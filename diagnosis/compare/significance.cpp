@@ -189,6 +189,7 @@ Group pooled_side(std::span<const Paired> machines, Group Paired::* side) {
         Speed{.rate = speed_against(own.rate, machine.before.rate), .likeness = own.likeness});
     if (own.ratio && machine.before.ratio)
       speed.ratio = speed_against(*own.ratio, *machine.before.ratio);
+    speed.unmatched = own.unmatched - machine.before.unmatched;
     all.push_back(&speed);
   }
   return group_of(all);
@@ -270,7 +271,8 @@ Group group_of(std::span<const Speed* const> runs) {
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
   group.unmatched = {median_over(runs, [](const Speed& run) { return run.unmatched.distance; }),
-                     median_over(runs, [](const Speed& run) { return run.unmatched.load; })};
+                     median_over(runs, [](const Speed& run) { return run.unmatched.load; }),
+                     median_over(runs, [](const Speed& run) { return run.unmatched.fleeting; })};
   return group;
 }
 
@@ -307,9 +309,8 @@ Contrast contrast(const Group& before, const Group& after, const Scatter& scatte
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const double doubt =
-      std::hypot((1 - likeness) * control, after.unmatched.distance - before.unmatched.distance,
-                 after.unmatched.load - before.unmatched.load);
+  const auto [distance, load, fleeting] = after.unmatched - before.unmatched;
+  const double doubt = std::hypot((1 - likeness) * control, std::hypot(distance, load, fleeting));
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;

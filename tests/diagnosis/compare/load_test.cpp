@@ -202,6 +202,27 @@ TEST(LikeRounds, DoNotBlameTheLibraryBetweenRunsThatShareNoState) {
   }
 }
 
+// Something slows the team control alone, in one round of so many.
+Record interrupted(Record record, std::size_t every) {
+  std::vector<Round>& rounds = record.measurements[0].rounds;
+  for (std::size_t i = every / 2; i < rounds.size(); i += every)
+    *rounds[i].team_control_seconds *= 1.25;
+  return record;
+}
+
+TEST(LikeRounds, DoNotTakeAnInterruptedControlForTheOtherRunsState) {
+  const Record distant = record_of({{.distance = 1.25}, {.distance = 1.25}});
+  for (const std::size_t every : {40, 12, 5}) {
+    const auto near = [&](double time) {
+      return interrupted(record_of({{}, {}}, {.time = time}), every);
+    };
+    EXPECT_EQ(verdict_between(near(1), distant), Change::inconclusive);
+    EXPECT_NE(verdict_between(distant, near(1.18)), Change::same);
+    EXPECT_EQ(verdict_between(near(1), record_of({{}, {}})), Change::same);
+    EXPECT_EQ(verdict_between(record_of({{}, {}}), near(1.11)), Change::slower);
+  }
+}
+
 TEST(LikeRounds, FindTheStepInATrend) {
   std::mt19937 random(9);
   std::vector<compare::Run> runs;
