@@ -58,7 +58,7 @@ Row& most_typical(const Rows& rows) {
 }
 
 // Each run's ratio becomes what it would be in the states that the typical run met.
-void set_against_like_rounds(const RowKey& key, const Rows& rows) {
+void set_against_like_rounds(const Rows& rows) {
   for (Row* row : rows) row->speed = row->by_both_controls;
   if (rows.size() < 2) return;
   Row& typical = most_typical(rows);
@@ -69,8 +69,8 @@ void set_against_like_rounds(const RowKey& key, const Rows& rows) {
     const statistics::Match match = statistics::match_rounds(typical.states, row->states);
     statistics::Speed& speed = *row->speed;
     speed.ratio->centre = typical.speed->ratio->centre + match.shift;
-    speed.unmatched = {(1 - team_share_of(key)) * match.distance, load_in_ratio * match.load,
-                       match.fleeting};
+    // A library can lose twice as much to distant cores as the team control does.
+    speed.unmatched = {match.distance, load_in_ratio * match.load, match.fleeting};
     statistics::narrow_by_match(*speed.ratio, match.deviation, match.rounds);
     deviations.push_back(match.deviation);
     rounds.push_back(match.rounds);
@@ -90,7 +90,7 @@ bool set_against_large_controls(const RowKey& key, const Rows& rows) {
   }
   std::map<std::string_view, Rows> by_processor;
   for (Row* row : rows) by_processor[row->device_name].push_back(row);
-  for (const auto& [processor, alike] : by_processor) set_against_like_rounds(key, alike);
+  for (const auto& [processor, alike] : by_processor) set_against_like_rounds(alike);
   return true;
 }
 

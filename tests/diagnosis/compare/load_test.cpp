@@ -202,6 +202,12 @@ TEST(LikeRounds, DoNotBlameTheLibraryBetweenRunsThatShareNoState) {
   }
 }
 
+TEST(LikeRounds, AllowForALibraryThatLosesMoreToDistanceThanItsControl) {
+  const Record distant = record_of({{.distance = 1.12, .row = 1.11}});
+  EXPECT_EQ(verdict_between(record_of({{}}), distant), Change::inconclusive);
+  EXPECT_EQ(verdict_between(record_of({{.distance = 1.12}}), distant), Change::slower);
+}
+
 // Something slows the team control alone, in one round of so many.
 Record interrupted(Record record, std::size_t every) {
   std::vector<Round>& rounds = record.measurements[0].rounds;
