@@ -35,6 +35,12 @@ inline constexpr std::array backend_libraries{
     BackendLibrary{"cudnn", "cuDNN", "cudnn", "", "", "", true}};
 #undef GPUVET_LIBRARY_ROW
 
+// These shrink a library's team below the count that it reports, so workers run without them.
+// oneDNN's GEMM would even leave the absent threads' parts unwritten.
+inline constexpr std::array<std::string_view, 6> team_variables{
+    "OMP_DYNAMIC", "OMP_THREAD_LIMIT",      "OMP_MAX_ACTIVE_LEVELS", "KMP_DEVICE_THREAD_LIMIT",
+    "KMP_LIBRARY", "MKL_DOMAIN_NUM_THREADS"};
+
 // Null for a built-in backend or a framework.
 constexpr const BackendLibrary* library_of_backend(std::string_view backend) {
   for (const BackendLibrary& library : backend_libraries) {

@@ -44,7 +44,9 @@ Aspect fact_about(const std::string& name, std::string value) {
   Aspect aspect{.value = std::move(value), .backend = backend_named_in(name)};
   const std::string lower = text::lower(name);
   if (text::contains(lower, "cuda") || text::contains(lower, "nvidia")) aspect.device = Device::gpu;
-  if (lower.starts_with("omp_") || lower.starts_with("mkl_")) aspect.device = Device::cpu;
+  for (const char* prefix : {"omp_", "gomp_", "kmp_", "mkl_"}) {
+    if (lower.starts_with(prefix)) aspect.device = Device::cpu;
+  }
   return aspect;
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/base/lists.h"
+#include "core/facts/backend_libraries.h"
+
 namespace gpuvet::compare {
 namespace {
 
@@ -17,8 +20,17 @@ enum class Suspicion {
   decisive
 };
 
+// A worker gets its threads from --threads alone.
+bool is_kept_from_workers(std::string_view name) {
+  return has(team_variables, name) ||
+         std::ranges::any_of(backend_libraries, [&](const BackendLibrary& library) {
+           return library.thread_variable == name;
+         });
+}
+
 bool can_reach(const AspectChange& change, const Comparison& row) {
   const Aspect& aspect = change.aspect;
+  if (is_kept_from_workers(change.difference.name)) return false;
   if (change.improved || (aspect.device && aspect.device != row.device)) return false;
   if (aspect.device_index && aspect.device_index != row.device_index) return false;
   if (aspect.workload && aspect.workload != row.workload) return false;

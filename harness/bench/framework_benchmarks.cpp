@@ -9,6 +9,7 @@
 #include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/base/statistics.h"
+#include "core/facts/backend_libraries.h"
 #include "core/facts/figure_names.h"
 #include "harness/bench/job_run.h"
 #include "harness/bench/measurement_rows.h"
@@ -121,6 +122,7 @@ class FrameworkBench {
     for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
       variables[name] = std::to_string(choices_.threads);
     }
+    for (const auto name : team_variables) variables[std::string(name)] = std::nullopt;
     const WorkerRun run =
         run_worker({.arguments = worker_arguments(facts_.python->interpreter),
                     .variables = variables,

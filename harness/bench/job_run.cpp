@@ -92,9 +92,7 @@ VariableChanges worker_variables(const BackendRequest& backend) {
     if (!library.thread_variable.empty())
       variables[std::string(library.thread_variable)] = std::to_string(backend.threads);
   }
-  // These shrink OpenMP's team, and oneDNN's GEMM then leaves the absent threads' parts unwritten.
-  for (const char* name : {"OMP_DYNAMIC", "OMP_THREAD_LIMIT", "OMP_MAX_ACTIVE_LEVELS"})
-    variables[name] = std::nullopt;
+  for (const auto name : team_variables) variables[std::string(name)] = std::nullopt;
   // Our PTX stays out of the driver's cache in the user's home. An old cuBLAS needs that cache, or
   // it compiles for minutes.
   if (backend.library.empty()) variables["CUDA_CACHE_DISABLE"] = "1";
