@@ -101,6 +101,18 @@ std::vector<int> answerable_among(const std::vector<Run>& runs, const std::vecto
   return indices;
 }
 
+const Run* unanswered_check(const std::vector<Run>& runs, const std::vector<int>& before,
+                            const std::vector<int>& after) {
+  Checks checks = checks_among(runs, after);
+  if (checks.empty()) return nullptr;
+  const Checks earlier = checks_among(runs, before);
+  append(checks, earlier);
+  for (const OpenCheck& open : open_among(checks)) {
+    if (!open.errors.empty() && has(earlier, open.run)) return open.run;
+  }
+  return nullptr;
+}
+
 std::optional<Breakage> latest_breakage(const std::vector<Run>& runs) {
   const Checks checks = checks_among(runs, indices_of(runs));
   for (const OpenCheck& open : open_among(checks)) {

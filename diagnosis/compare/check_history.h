@@ -13,6 +13,10 @@ namespace gpuvet::compare {
 // that no later one looked for.
 std::vector<int> answerable_among(const std::vector<Run>& runs, const std::vector<int>& side);
 
+// The latest check of `before` with an error that the checks of `after` left out. Null without any.
+const Run* unanswered_check(const std::vector<Run>& runs, const std::vector<int>& before,
+                            const std::vector<int>& after);
+
 // The first check with a fault that still stands, against the check before it. What changed later
 // cannot be the cause.
 std::optional<Breakage> latest_breakage(const std::vector<Run>& runs);

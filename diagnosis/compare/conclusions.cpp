@@ -181,9 +181,11 @@ Conclusions conclusions_of(const std::vector<Run>& runs, const JudgedRows& judge
   add_capped(result.claims, std::move(errors));
   add_capped(result.claims, std::move(warnings));
   std::vector<const Run*> faulty;
-  // The headline of two checks already has their errors.
+  // The headline of two checks has their errors, but reads as if one that was left out were over.
   if (!compared.of_checks || !is_pair)
     faulty = faulty_runs(runs, slowdowns, breakage, compared.mode);
+  else if (const Run* unanswered = unanswered_check(runs, {0}, {1}))
+    faulty = {unanswered};
   const bool fails_now = breakage || std::ranges::any_of(slowdowns, &Slowdown::fails);
   for (const int lapse : judged.lapses) {
     if (!fails_now && !runs[lapse].errors.empty()) add_once(faulty, &runs[lapse]);

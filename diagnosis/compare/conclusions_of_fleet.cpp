@@ -198,7 +198,8 @@ ComparedMachine machine_line(const Member& member, const std::vector<Run>& runs,
 }
 
 // An error of the set-up is over once it is fixed. A row that failed once may fail again.
-const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int>& side) {
+const Run* latest_with_error(const std::vector<Run>& runs, const Pairing& machine) {
+  const std::vector<int>& side = machine.after;
   const std::vector<int> answerable = answerable_among(runs, side);
   for (const int record : std::views::reverse(side)) {
     const Run& run = runs[record];
@@ -206,7 +207,7 @@ const Run* latest_with_error(const std::vector<Run>& runs, const std::vector<int
     if (has(answerable, record) || std::ranges::any_of(std::views::values(run.rows), &Row::failed))
       return &run;
   }
-  return nullptr;
+  return unanswered_check(runs, machine.before, side);
 }
 
 text::Strings names_in(const Compared& compared, MachineState state) {
@@ -291,7 +292,7 @@ Conclusions conclusions_of_fleet(const std::vector<Run>& runs, const std::vector
     ComparedMachine& line =
         compared.machines.emplace_back(machine_line(member, runs, compared.of_checks));
     line.cause = harms.cause_on(member);
-    const Run* run = latest_with_error(runs, line.after);
+    const Run* run = latest_with_error(runs, *member.pairing);
     if (run == nullptr || line.state == MachineState::broken) continue;
     line.error = run->errors.front().id;
     faulty.push_back(run);

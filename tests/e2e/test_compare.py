@@ -216,6 +216,48 @@ def test_a_plain_check_does_not_end_the_error_of_a_package_that_it_skips(tmp_pat
     assert trend_after("", "--import", "mine") == 0
 
 
+def test_a_narrower_check_does_not_answer_for_a_pair_or_a_fleet(tmp_path):
+    venv = Venv(tmp_path / "env")
+    venv.write("broken.py", "import absent")
+    venv.write("fine.py", "")
+
+    def two_machines(name, imports):
+        folder = tmp_path / name
+        folder.mkdir()
+        record = venv.check("--import", imports).record
+        for node in "ab":
+            record["machine"]["id"] = node
+            (folder / f"{node}.json").write_text(json.dumps(record))
+        return folder
+
+    def warnings_after(name, imports):
+        fleet = [before, two_machines(name, imports)]
+        pair = [side / "a.json" for side in fleet]
+        return [gpuvet_json("compare", *files).ids("warning") for files in (pair, fleet)]
+
+    before = two_machines("before", "broken")
+    assert warnings_after("narrow", "fine") == [["record-has-error"]] * 2
+    venv.write("broken.py", "")
+    assert warnings_after("repaired", "broken") == [[]] * 2
+
+
+@pytest.mark.parametrize(
+    "name, is_cause",
+    [("GOMP_CPU_AFFINITY", True), ("OMP_NUM_THREADS", False), ("OMP_DYNAMIC", False)],
+)
+def test_only_a_variable_that_reaches_the_worker_is_a_cause(haswell, tmp_path, name, is_cause):
+    record = json.loads(haswell.read_text())
+    record["machine"]["variables"][name] = "1"
+    (row,) = record["measurements"]
+    row.update(rate=row["rate"] / 9, seconds=row["seconds"] * 9)
+    row["samples"] = [seconds * 9 for seconds in row["samples"]]
+    for one in row["rounds"]:
+        one["seconds"] *= 9
+    (tmp_path / "after.json").write_text(json.dumps(record))
+    done = gpuvet_json("compare", haswell, tmp_path / "after.json")
+    assert (done.status, [one["name"] for one in suspects(done)]) == (1, [name] * is_cause)
+
+
 def test_no_record_is_written_over(tmp_path):
     kept = shutil.copy(RELEASED, tmp_path / "before.json")
     assert "write over" in refusal("compare", kept, RELEASED, "-o", kept)
