@@ -170,7 +170,7 @@ Record on_a_shared_host(std::mt19937& random, double time) {
 }
 
 TEST(LikeRounds, GiveTheVerdictHoweverLongEachStateLasted) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int pair = 0; pair < 8; ++pair) {
     const Record before = on_a_shared_host(random, 1);
     const Comparison same = compared(before, on_a_shared_host(random, 1)).comparisons.at(0);
@@ -181,7 +181,7 @@ TEST(LikeRounds, GiveTheVerdictHoweverLongEachStateLasted) {
 }
 
 TEST(LikeRounds, GiveOneChangeInEitherOrder) {
-  std::mt19937 random(8);
+  std::mt19937 random(8);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const Record first = on_a_shared_host(random, 1);
   const Record second = on_a_shared_host(random, 1.2);
   const double loss = *compared(first, second).comparisons.at(0).ratio_change;
@@ -230,7 +230,7 @@ TEST(LikeRounds, DoNotTakeAnInterruptedControlForTheOtherRunsState) {
 }
 
 TEST(LikeRounds, FindTheStepInATrend) {
-  std::mt19937 random(9);
+  std::mt19937 random(9);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::vector<compare::Run> runs;
   for (const double time : {1.0, 1.0, 1.0, 1.1, 1.1}) {
     Record record = on_a_shared_host(random, time);
