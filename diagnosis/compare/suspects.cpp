@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/lists.h"
+#include "core/base/text.h"
 #include "core/facts/backend_libraries.h"
 
 namespace gpuvet::compare {
@@ -28,9 +29,19 @@ bool is_kept_from_workers(std::string_view name) {
          });
 }
 
+// oneDNN has two names for no limit, which is also what it has without the variable.
+bool limits_nothing(const Difference& change) {
+  const auto is_open = [](const std::optional<std::string>& value) {
+    const std::string lower = text::lower(value.value_or(""));
+    return lower.empty() || lower == "all" || lower == "default";
+  };
+  return change.name.ends_with("_MAX_CPU_ISA") && is_open(change.before) && is_open(change.after);
+}
+
 bool can_reach(const AspectChange& change, const Comparison& row) {
   const Aspect& aspect = change.aspect;
-  if (is_kept_from_workers(change.difference.name)) return false;
+  if (is_kept_from_workers(change.difference.name) || limits_nothing(change.difference))
+    return false;
   if (change.improved || (aspect.device && aspect.device != row.device)) return false;
   if (aspect.device_index && aspect.device_index != row.device_index) return false;
   if (aspect.workload && aspect.workload != row.workload) return false;

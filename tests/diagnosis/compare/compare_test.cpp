@@ -140,6 +140,21 @@ TEST_F(Compare, ASlowerRowNamesTheChangeThatReachesIt) {
   EXPECT_THAT(changed(true), ElementsAre("OPENBLAS_CORETYPE"));
 }
 
+TEST_F(Compare, AVariableThatLimitsNothingLeavesTheBlameWithTheLibrary) {
+  for (const double speed : {1.0, 0.8}) {
+    Measurement& row = add(speed).measurements[0];
+    row.backend = "onednn";
+    row.implementation = speed < 1 ? "oneDNN 3.1" : "oneDNN 2.6";
+  }
+  std::string& limit = records_.back().machine->variables["ONEDNN_MAX_CPU_ISA"];
+  for (const char* open : {"ALL", "default", ""}) {
+    limit = open;
+    EXPECT_THAT(changed(true), ElementsAre("onednn")) << open;
+  }
+  limit = "AVX2";
+  EXPECT_THAT(changed(true), ElementsAre("ONEDNN_MAX_CPU_ISA"));
+}
+
 TEST_F(Compare, AFasterRowIsNoError) {
   add();
   add(1.3);
