@@ -121,8 +121,13 @@ need_linters() {
   need_python_tools
 }
 
+# Without the preloader, about one start in ten thousand finds Linux's heap at an address that
+# Wine needs, and ends with no output.
+need_wine() { need_packages wine wine64 wine64-preloader; }
+
 need_test_tools() {
-  need_packages wine wine64 libdnnl-dev libopenblas-pthread-dev libsimde-dev openmpi-bin chromium \
+  need_wine
+  need_packages libdnnl-dev libopenblas-pthread-dev libsimde-dev openmpi-bin chromium \
     strace procps python3-dev fish zsh mandoc patchelf libfmt-dev libbenchmark-dev \
     libutf8proc-dev libmbedtls-dev libminizip-dev python3-prometheus-client
 }
