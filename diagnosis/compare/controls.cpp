@@ -70,7 +70,7 @@ void set_against_like_rounds(const Rows& rows) {
     statistics::Speed& speed = *row->speed;
     speed.ratio->centre = typical.speed->ratio->centre + match.shift;
     // A library can lose twice as much to distant cores as the team control does.
-    speed.unmatched = {match.distance, load_in_ratio * match.load, match.fleeting};
+    speed.unmatched = {match.distance, load_in_ratio * match.load};
     statistics::narrow_by_match(*speed.ratio, match.deviation, match.rounds);
     deviations.push_back(match.deviation);
     rounds.push_back(match.rounds);

@@ -12,7 +12,7 @@ namespace {
 
 // More add little, as the rounds of a run share some luck, and each meets all of the other run.
 constexpr std::size_t most_rounds = 160;
-// About the noise of a round's state. Two rounds this far apart have a quarter of the weight.
+// About the noise of a round's state. Two rounds this far apart have a sixteenth of the weight.
 constexpr double near_state = 0.05;
 
 struct Weighted {
@@ -32,24 +32,23 @@ double mean_between(std::vector<Weighted>& values, double from, double to) {
   return sum / (to - from);
 }
 
-// It never reaches zero, so runs that share no state are matched by their nearest rounds.
+// It never reaches zero, so runs that share no state are matched by their nearest rounds. An
+// interrupted control makes its round look like another state, so the rounds around it must agree.
 double closeness(const RoundState& first, const RoundState& second) {
-  const double apart =
-      squared(second.distance - first.distance) + squared(second.load - first.load);
-  return 1 / squared(1 + apart / squared(near_state));
+  const double own = squared(second.distance - first.distance) + squared(second.load - first.load);
+  const double lasting = squared(second.lasting_distance - first.lasting_distance) +
+                         squared(second.lasting_load - first.lasting_load);
+  return 1 / squared(squared(1 + std::max(own, lasting) / squared(near_state)));
 }
 
-// An interrupted control makes its round look like another state, and spoils its ratio by as much.
-// A real state outlasts a round.
-void add_lasting_ratios(std::vector<RoundState>& states) {
+double median_around(const std::vector<RoundState>& states, std::size_t middle,
+                     double RoundState::* figure) {
   constexpr std::size_t each_side = 3;
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    std::vector<double> around;
-    const std::size_t end = std::min(i + each_side + 1, states.size());
-    for (std::size_t at = i - std::min(i, each_side); at < end; ++at)
-      around.push_back(states[at].ratio);
-    states[i].lasting_ratio = median(std::move(around));
-  }
+  std::vector<double> around;
+  const std::size_t end = std::min(middle + each_side + 1, states.size());
+  for (std::size_t at = middle - std::min(middle, each_side); at < end; ++at)
+    around.push_back(states[at].*figure);
+  return median(std::move(around));
 }
 
 double sum_of_squares(const std::vector<double>& values) {
@@ -73,7 +72,10 @@ std::vector<RoundState> round_states(const Measurement& measured, double team_sh
                            control - std::log(round.clock_control_seconds.value_or(0))};
     if (std::isfinite(state.ratio + state.load)) states.push_back(state);
   }
-  add_lasting_ratios(states);
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    states[i].lasting_distance = median_around(states, i, &RoundState::distance);
+    states[i].lasting_load = median_around(states, i, &RoundState::load);
+  }
   return states;
 }
 
@@ -84,15 +86,12 @@ Match match_rounds(std::span<const RoundState> first, std::span<const RoundState
   }
   Match match;
   std::vector<Weighted> shifts;
-  std::vector<Weighted> lasting_shifts;
   shifts.reserve(first.size() * second.size());
-  lasting_shifts.reserve(shifts.capacity());
   std::vector<double> weights(first.size() + second.size());  // Of each round.
   for (std::size_t i = 0; i < first.size(); ++i) {
     for (std::size_t j = 0; j < second.size(); ++j) {
       const double weight = closeness(first[i], second[j]) / total;
       shifts.push_back({second[j].ratio - first[i].ratio, weight});
-      lasting_shifts.push_back({second[j].lasting_ratio - first[i].lasting_ratio, weight});
       weights[i] += weight;
       weights[first.size() + j] += weight;
       match.distance += weight * (second[j].distance - first[i].distance);
@@ -101,7 +100,6 @@ Match match_rounds(std::span<const RoundState> first, std::span<const RoundState
   }
   match.rounds = 2 / sum_of_squares(weights);
   match.shift = mean_between(shifts, 0.2, 0.8);
-  match.fleeting = match.shift - mean_between(lasting_shifts, 0.2, 0.8);
   for (Weighted& shift : shifts) shift.value = std::abs(shift.value - match.shift);
   match.deviation = median_to_deviation * mean_between(shifts, 0.49, 0.51) / std::numbers::sqrt2;
   return match;

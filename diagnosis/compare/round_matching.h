@@ -14,7 +14,9 @@ struct RoundState {
   double ratio = 0;     // The row's speed over its control's.
   double distance = 0;  // The team control's time over the large one's: distant cores raise it.
   double load = 0;      // The controls' time over the clock's: whatever shares a core raises it.
-  double lasting_ratio = 0;  // The median of the rounds around it.
+  // The medians of the rounds around it.
+  double lasting_distance = 0;
+  double lasting_load = 0;
 };
 
 // Of the rounds that have every control, or an even sample of very many. The row's control is the
@@ -28,7 +30,6 @@ struct Match {
   // What is left between the rounds that were matched.
   double distance = 0;
   double load = 0;
-  double fleeting = 0;  // The part of `shift` that the rounds around the matched ones do not show.
 };
 
 // From `first` to `second`. Neither is empty.

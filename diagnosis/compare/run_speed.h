@@ -36,10 +36,9 @@ struct Reading {
 struct Unmatched {
   double distance = 0;  // Between the cores.
   double load = 0;
-  double fleeting = 0;  // Single rounds may only seem to have met it.
 
   Unmatched operator-(const Unmatched& other) const {
-    return {distance - other.distance, load - other.load, fleeting - other.fleeting};
+    return {distance - other.distance, load - other.load};
   }
 };
 

@@ -271,8 +271,7 @@ Group group_of(std::span<const Speed* const> runs) {
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
   group.unmatched = {median_over(runs, [](const Speed& run) { return run.unmatched.distance; }),
-                     median_over(runs, [](const Speed& run) { return run.unmatched.load; }),
-                     median_over(runs, [](const Speed& run) { return run.unmatched.fleeting; })};
+                     median_over(runs, [](const Speed& run) { return run.unmatched.load; })};
   return group;
 }
 
@@ -309,8 +308,8 @@ Contrast contrast(const Group& before, const Group& after, const Scatter& scatte
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const auto [distance, load, fleeting] = after.unmatched - before.unmatched;
-  const double doubt = std::hypot((1 - likeness) * control, std::hypot(distance, load, fleeting));
+  const auto [distance, load] = after.unmatched - before.unmatched;
+  const double doubt = std::hypot((1 - likeness) * control, distance, load);
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;

@@ -208,6 +208,16 @@ TEST(LikeRounds, AllowForALibraryThatLosesMoreToDistanceThanItsControl) {
   EXPECT_EQ(verdict_between(record_of({{.distance = 1.12}}), distant), Change::slower);
 }
 
+TEST(LikeRounds, CountAShortStretchInTheOtherRunsState) {
+  const auto mostly_distant = [](double time) {
+    std::vector<Mood> moods(9, {.distance = 1.1, .row = 1.11});
+    moods.emplace_back();
+    return record_of(moods, {.time = time});
+  };
+  EXPECT_EQ(verdict_between(record_of({{}}), mostly_distant(1)), Change::same);
+  EXPECT_EQ(verdict_between(record_of({{}}), mostly_distant(1 / 0.9)), Change::slower);
+}
+
 // Something slows the team control alone, in one round of so many.
 Record interrupted(Record record, std::size_t every) {
   std::vector<Round>& rounds = record.measurements[0].rounds;
