@@ -15,6 +15,7 @@
 #include "harness/cli/progress.h"
 #include "kernels/common/host_clock.h"
 #include "kernels/suite.h"
+#include "platform/hardware/cpu.h"
 #include "platform/processes/interrupt.h"
 
 namespace gpuvet {
@@ -45,7 +46,7 @@ class Runner {
         if (!is_interrupted() && round < job.job.rounds) visit(job, round);
       }
       last_round_seconds = clock_.seconds() - started;
-      add_spare_rounds(round + 1);
+      if (plan_.has_spare_time) add_spare_rounds(round + 1);
     }
   }
 
@@ -79,7 +80,7 @@ class Runner {
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
       JobRun& job = jobs_[index];
       const double seconds =
-          job.open_tasks().empty() ? 0 : plan_.spare_seconds * spare_share_for(job.rows);
+          job.open_tasks().empty() ? 0 : spare_seconds_for(job.rows, has_hypervisor_);
       const auto fitting = static_cast<int>(done * seconds / clock_.seconds());
       job.job.rounds = std::max(plan_.jobs[index].rounds, fitting);
       rounds_ = std::max(rounds_, job.job.rounds);
@@ -177,6 +178,7 @@ class Runner {
   const BenchPlan& plan_;
   std::vector<JobRun> jobs_;
   std::vector<RoofRun> roofs_;
+  bool has_hypervisor_ = has_hypervisor();
   int rounds_ = 1;
   HostClock clock_;
   double planned_seconds_done_ = 0;

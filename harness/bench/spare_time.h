@@ -6,8 +6,9 @@
 
 namespace gpuvet {
 
-// How much of the plan's spare time these rows of one job can use: none without a large CPU row,
-// half if its ratio to the team control is steady, and else all.
-double spare_share_for(const std::vector<Measurement>& rows);
+// Until when these rows of one job get further rounds, in seconds from the start of the run. A
+// shared machine keeps a mood for some seconds, so a short run sees only one. Zero without a large
+// CPU row.
+double spare_seconds_for(const std::vector<Measurement>& rows, bool cores_are_virtual);
 
 }  // namespace gpuvet

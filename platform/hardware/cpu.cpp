@@ -76,4 +76,9 @@ Cpu detect_cpu() {
           .usable_cores = cores.allowed};
 }
 
+bool has_hypervisor() {
+  constexpr int hypervisor_bit = 31;
+  return (cpuid(1)[ecx] >> hypervisor_bit & 1) != 0;
+}
+
 }  // namespace gpuvet

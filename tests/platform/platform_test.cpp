@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <chrono>
+#include <fstream>
+#include <iterator>
 #include <thread>
 
 #include "core/base/lists.h"
@@ -186,6 +188,14 @@ TEST(Cpu, HasANameTheBaselineInstructionsAndCores) {
   EXPECT_TRUE(has(cpu.instructions, "sse2"));
   EXPECT_GE(cpu.usable_cores, 1);
   EXPECT_LE(cpu.usable_cores, cpu.logical_cores);
+}
+
+TEST(Cpu, HasAHypervisorWhereLinuxListsOne) {
+  if (on_windows) GTEST_SKIP() << "only Linux lists it";
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  const text::Strings words(std::istream_iterator<std::string>{cpuinfo}, {});
+  ASSERT_TRUE(has(words, "flags"));
+  EXPECT_EQ(has_hypervisor(), has(words, "hypervisor"));
 }
 
 }  // namespace

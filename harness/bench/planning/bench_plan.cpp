@@ -25,8 +25,6 @@ constexpr double cpu_round_seconds = 0.09;
 constexpr double min_round_seconds = 0.05;
 constexpr double sampling_seconds = 24;  // Shared by the rows of the CPU and one GPU.
 constexpr double limit_seconds = 52;
-// A shared machine keeps a mood for some seconds, so a short run sees only one.
-constexpr double spare_seconds = 30;
 constexpr double roof_seconds = 0.15;
 
 class Planner {
@@ -154,7 +152,7 @@ class Planner {
       job.request.has_rounds = job.rounds > 1;
     }
     if (choices_.rounds) plan_.limit_seconds = std::numeric_limits<double>::infinity();
-    if (!quick_ && !choices_.rounds && !choices_.seconds) plan_.spare_seconds = spare_seconds;
+    plan_.has_spare_time = !quick_ && !choices_.rounds && !choices_.seconds;
   }
 
   void add_roofs() {

@@ -33,8 +33,8 @@ struct BenchJob {
 struct BenchPlan {
   std::vector<BenchJob> jobs;
   std::vector<BenchRequest> roofs;
-  double limit_seconds = 0;  // No further round starts that would end later.
-  double spare_seconds = 0;  // At most until then, jobs with a large CPU row get further rounds.
+  double limit_seconds = 0;     // No further round starts that would end later.
+  bool has_spare_time = false;  // Jobs with a large CPU row get further rounds.
 };
 
 // What the rows of one device share. `gpu` is null for the CPU, and where no GPU is usable.

@@ -136,9 +136,9 @@ TEST(BenchPlan, TheDefaultHasEveryWorkloadAndLeavesTimeForChecking) {
 TEST(BenchPlan, MoreRoundsKeepTheirLengthAndAreNotCutShort) {
   const BenchPlan usual = plan({});
   const BenchPlan longer = plan({.rounds = 44});
-  EXPECT_GT(plan({}).spare_seconds, 0);
-  EXPECT_EQ(longer.spare_seconds, 0);
-  EXPECT_EQ(plan({.seconds = 0.5}).spare_seconds, 0);
+  EXPECT_TRUE(plan({}).has_spare_time);
+  EXPECT_FALSE(longer.has_spare_time);
+  EXPECT_FALSE(plan({.seconds = 0.5}).has_spare_time);
   ASSERT_EQ(longer.jobs.size(), usual.jobs.size());
   for (std::size_t i = 0; i < usual.jobs.size(); ++i) {
     EXPECT_EQ(longer.jobs[i].rounds, 44);
