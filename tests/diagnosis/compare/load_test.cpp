@@ -210,7 +210,7 @@ TEST(LikeRounds, AllowForALibraryThatLosesMoreToDistanceThanItsControl) {
 
 TEST(LikeRounds, CountAShortStretchInTheOtherRunsState) {
   const auto mostly_distant = [](double time) {
-    std::vector<Mood> moods(9, {.distance = 1.1, .row = 1.11});
+    std::vector<Mood> moods(9, {.distance = 1.08, .row = 1.12});
     moods.emplace_back();
     return record_of(moods, {.time = time});
   };
