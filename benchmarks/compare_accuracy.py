@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, List, Sequence, Tuple
 
 import product
 import slowed_openblas
@@ -28,8 +28,8 @@ def take_record(file: Path, bench: List[str], loss: int = 0) -> Path:
     return file
 
 
-def compared_rows(pair: Pair, threshold: int) -> List[Row]:
-    command = [str(product.GPUVET), "compare", *map(str, pair), "--threshold", f"{threshold}%"]
+def compared_rows(files: Sequence[Path], threshold: int) -> List[Row]:
+    command = [str(product.GPUVET), "compare", *map(str, files), "--threshold", f"{threshold}%"]
     done = subprocess.run([*command, "--format", "json"], capture_output=True, check=False)
     rows: List[Row] = json.loads(done.stdout)["comparisons"]
     return rows
@@ -41,14 +41,25 @@ def outcome(rows: List[Row]) -> str:
     return next(found, "not compared")
 
 
-def show(title: str, pairs: List[Pair], threshold: int = 5) -> None:
-    judged = [compared_rows(pair, threshold) for pair in pairs]
+def show(title: str, cases: Sequence[Sequence[Path]], threshold: int = 5) -> None:
+    judged = [compared_rows(files, threshold) for files in cases]
     rows = list(itertools.chain(*judged))
-    print(f"{title}, --threshold {threshold}: {len(pairs)} pairs")
-    print(f"    pairs {dict(Counter(map(outcome, judged)).most_common())}")
+    print(f"{title}, --threshold {threshold}: {len(cases)} comparisons")
+    print(f"    whole {dict(Counter(map(outcome, judged)).most_common())}")
     print(f"    rows  {dict(Counter(row['verdict'] for row in rows).most_common())}")
     if rows:
         print(f"    median change {statistics.median(row['change'] for row in rows):+.1%}")
+
+
+def show_trends(plain: List[Path], slowed: List[Pair]) -> None:
+    """The stretches overlap, so they are not independent."""
+    show("trends of 12 identical", [plain[end - 12 : end] for end in range(12, len(plain) + 1)])
+    stepped = []
+    for (last, first_slow), (_, second_slow) in zip(slowed, slowed[1:]):
+        end = plain.index(last) + 1
+        if end >= 6:
+            stepped.append([*plain[end - 6 : end], first_slow, second_slow])
+    show("trends of 6 identical and 2 that are 10% slower", stepped)
 
 
 def run(folder: Path, count: int, bench: List[str], losses: List[int]) -> None:
@@ -68,6 +79,7 @@ def run(folder: Path, count: int, bench: List[str], losses: List[int]) -> None:
     for loss, pairs in slowed.items():
         # A slowdown that equals the threshold measures below it half of the time.
         show(f"{loss}% slower", pairs, 5 if loss > 5 else 2)
+    show_trends(plain, slowed.get(10, []))
 
 
 def main() -> None:

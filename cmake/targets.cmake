@@ -22,7 +22,7 @@ set(GPUVET_HOT_SOURCES
   "harness/bench/timing/(cpu_control|measure|paced_operation)"
   "probes/binary/" "probes/loader/${this_system}_(binding|loader|search)"
   "probes/loader/glibc" "probes/python/packages" "platform/(linux|windows)/host"
-  "compare/(candidate|round_matching|rows|run_speed|significance|standing_failure)"
+  "compare/(candidate|round_matching|rows|run_speed|significance|standing_failure|trend_step)"
   "reports/redaction/(names|reading|secrets)")
 
 # Makes the current folder the static library gpuvet_<name>, linked to the remaining arguments.

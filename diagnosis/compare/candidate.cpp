@@ -24,8 +24,10 @@ Comparison blank_comparison(const RowKey& key, int record, double before) {
           .simulated = key.simulated};
 }
 
-Words doubt_about(const Comparison& row, bool has_rounds, double threshold) {
-  if (!has_rounds) return say("compared-row.no-rounds");
+Words doubt_about(const Comparison& row, const Candidate& candidate, double threshold) {
+  if (!candidate.has_rounds) return say("compared-row.no-rounds");
+  if (row.threads > 1 && candidate.contrast.distance >= threshold)
+    return say("compared-row.distant-cores");
   if (row.ratio_change) {
     const bool rate_moved = std::abs(row.change) >= threshold;
     const bool ratio_moved = std::abs(*row.ratio_change) >= threshold;
@@ -122,8 +124,7 @@ JudgedRow judged_row(const Candidate& candidate, double threshold, double level)
     row.range = judgement.ratio_range.value_or(judgement.range);
   }
   Words reason;
-  if (row.verdict == Change::inconclusive)
-    reason = doubt_about(row, candidate.has_rounds, threshold);
+  if (row.verdict == Change::inconclusive) reason = doubt_about(row, candidate, threshold);
   const bool but_for_load = row.verdict == Change::same && judgement.by_ratio;
   if (but_for_load) {
     reason = say("compared-row.passing-load",

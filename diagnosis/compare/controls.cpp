@@ -57,8 +57,15 @@ Row& most_typical(const Rows& rows) {
   return *rows[std::ranges::min_element(apart) - apart.begin()];
 }
 
+// What even its closest cores may have cost a run: its control's loss, and the ratio's beside it.
+double least_loss_to_distance(const RowKey& key, const Row& row) {
+  if (key.threads <= 1) return 0;
+  const RoundState closest = std::ranges::min(row.states, {}, &RoundState::lasting_distance);
+  return (team_share_of(key) + 1) * closest.lasting_distance;
+}
+
 // Each run's ratio becomes what it would be in the states that the typical run met.
-void set_against_like_rounds(const Rows& rows) {
+void set_against_like_rounds(const RowKey& key, const Rows& rows) {
   for (Row* row : rows) row->speed = row->by_both_controls;
   if (rows.size() < 2) return;
   Row& typical = most_typical(rows);
@@ -70,7 +77,10 @@ void set_against_like_rounds(const Rows& rows) {
     statistics::Speed& speed = *row->speed;
     speed.ratio->centre = typical.speed->ratio->centre + match.shift;
     // A library can lose twice as much to distant cores as the team control does.
-    speed.unmatched = {match.distance, load_in_ratio * match.load};
+    speed.unmatched.distance = match.distance;
+    speed.unmatched.load = load_in_ratio * match.load;
+    speed.unmatched.least_distance =
+        least_loss_to_distance(key, *row) - least_loss_to_distance(key, typical);
     statistics::narrow_by_match(*speed.ratio, match.deviation, match.rounds);
     deviations.push_back(match.deviation);
     rounds.push_back(match.rounds);
@@ -90,7 +100,7 @@ bool set_against_large_controls(const RowKey& key, const Rows& rows) {
   }
   std::map<std::string_view, Rows> by_processor;
   for (Row* row : rows) by_processor[row->device_name].push_back(row);
-  for (const auto& [processor, alike] : by_processor) set_against_like_rounds(alike);
+  for (const auto& [processor, alike] : by_processor) set_against_like_rounds(key, alike);
   return true;
 }
 

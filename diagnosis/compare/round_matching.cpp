@@ -43,11 +43,12 @@ double closeness(const RoundState& first, const RoundState& second) {
 
 double median_around(const std::vector<RoundState>& states, std::size_t middle,
                      double RoundState::* figure) {
-  constexpr std::size_t each_side = 3;
+  const std::size_t count = std::min<std::size_t>(7, states.size());
+  // As many at the ends of a run, where fewer would be easier to outvote.
+  const std::size_t first = std::min(middle - std::min(middle, count / 2), states.size() - count);
   std::vector<double> around;
-  const std::size_t end = std::min(middle + each_side + 1, states.size());
-  for (std::size_t at = middle - std::min(middle, each_side); at < end; ++at)
-    around.push_back(states[at].*figure);
+  for (const RoundState& state : std::span(states).subspan(first, count))
+    around.push_back(state.*figure);
   return median(std::move(around));
 }
 

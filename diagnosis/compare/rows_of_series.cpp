@@ -5,6 +5,7 @@
 #include "core/base/lists.h"
 #include "diagnosis/compare/candidate.h"
 #include "diagnosis/compare/standing_failure.h"
+#include "diagnosis/compare/trend_step.h"
 
 namespace gpuvet::compare {
 namespace {

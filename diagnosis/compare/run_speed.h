@@ -32,13 +32,14 @@ struct Reading {
   double lag = 0;      // How far disturbance may have held it back. It never speeds one up.
 };
 
-// What a ratio may owe to a state of the machine that no round of the other run met.
+// What a speed may owe to a state of the machine that the other run did not meet.
 struct Unmatched {
-  double distance = 0;  // Between the cores.
+  double distance = 0;  // Between the cores. This and `load` are in the ratio.
   double load = 0;
+  double least_distance = 0;  // In the rate, which is that of the closest cores.
 
   Unmatched operator-(const Unmatched& other) const {
-    return {distance - other.distance, load - other.load};
+    return {distance - other.distance, load - other.load, least_distance - other.least_distance};
   }
 };
 

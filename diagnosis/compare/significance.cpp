@@ -9,14 +9,14 @@
 namespace gpuvet::statistics {
 namespace {
 
-// The share of comparisons of unchanged machines that may call any row changed.
-constexpr double false_alarm_share = 0.02;
 // `same` needs the range that holds 90% of the chance to lie within the threshold.
 constexpr double sameness_level = 0.1;
 // Timings have heavier tails than a bell curve, however many there are.
 constexpr int most_freedom = 20;
 // From here on, the ratio alone can show a change.
 constexpr double close_likeness = 0.82;
+// Half of what distant cores cost. Threads that lose far more are hindered, which is a slowdown.
+constexpr double most_distance_doubt = 0.1;
 // Luck is allowed for at its worst. Most runs have this share of that.
 constexpr double usual_luck = 0.5;
 
@@ -79,12 +79,17 @@ struct Side {
   int runs;
 };
 
+struct Doubt {
+  double assumed = 0;  // The scatter between runs gradually replaces it.
+  double lasting = 0;  // A state can last for many runs, which then agree and are all off.
+};
+
 // `known` is the degrees of freedom of `scatter`.
 Shift shift_between(const Side& before, const Side& after, double scatter, double known,
-                    double doubt) {
+                    const Doubt& doubt) {
   const double size = after.measure.centre - before.measure.centre;
   const double assumed = prior_freedom / (prior_freedom + known);
-  double variance = squared(doubt) * assumed;
+  double variance = squared(doubt.assumed) * assumed + squared(doubt.lasting);
   double uncertainty = 0;  // Of the variance, for Satterthwaite's degrees of freedom.
   double luck = 0;
   double seen = 0;
@@ -208,36 +213,6 @@ Contrast with_fleet_luck(const Group& before, const Group& after, const Scatter&
   return result;
 }
 
-// The split of [start, end) at which the means differ most surely. `sums` are running sums.
-std::size_t best_split(const std::vector<double>& sums, std::size_t start, std::size_t end) {
-  std::size_t best = end - 1;
-  double best_score = 0;
-  for (std::size_t split = start + 1; split < end; ++split) {
-    const auto earlier = static_cast<double>(split - start);
-    const auto later = static_cast<double>(end - split);
-    const double gap = (sums[end] - sums[split]) / later - (sums[split] - sums[start]) / earlier;
-    const double score = squared(gap) * earlier * later / (earlier + later);
-    if (score <= best_score) continue;
-    best = split;
-    best_score = score;
-  }
-  return best;
-}
-
-// Running sums of the rates, with each lone spike between two other runs taken out.
-std::vector<double> smoothed_sums(std::span<const Speed* const> series) {
-  std::vector<double> sums{0};
-  for (std::size_t i = 0; i < series.size(); ++i) {
-    double value = series[i]->rate.centre;
-    if (i > 0 && i + 1 < series.size()) {
-      const auto [low, high] = std::minmax(series[i - 1]->rate.centre, series[i + 1]->rate.centre);
-      value = std::clamp(value, low, high);
-    }
-    sums.push_back(sums.back() + value);
-  }
-  return sums;
-}
-
 }  // namespace
 
 // The finite series for whole degrees of freedom.
@@ -270,8 +245,9 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
-  group.unmatched = {median_over(runs, [](const Speed& run) { return run.unmatched.distance; }),
-                     median_over(runs, [](const Speed& run) { return run.unmatched.load; })};
+  for (const auto part : {&Unmatched::distance, &Unmatched::load, &Unmatched::least_distance})
+    group.unmatched.*part =
+        median_over(runs, [&](const Speed& run) { return run.unmatched.*part; });
   return group;
 }
 
@@ -302,14 +278,16 @@ double Contrast::chance() const {
 }
 
 Contrast contrast(const Group& before, const Group& after, const Scatter& scatter) {
-  Contrast result{shift_between({before.rate, before.runs}, {after.rate, after.runs}, scatter.rate,
-                                scatter.freedom, 0)};
+  const auto [distance, load, least_distance] = after.unmatched - before.unmatched;
+  Contrast result{shift_between(
+      {before.rate, before.runs}, {after.rate, after.runs}, scatter.rate, scatter.freedom,
+      {.lasting = std::min(std::abs(least_distance), most_distance_doubt)})};
+  result.distance = std::max(std::abs(distance), std::abs(least_distance));
   if (!before.ratio || !after.ratio) return result;
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const auto [distance, load] = after.unmatched - before.unmatched;
-  const double doubt = std::hypot((1 - likeness) * control, distance, load);
+  const Doubt doubt{(1 - likeness) * control, std::hypot(distance, load)};
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;
@@ -331,32 +309,6 @@ FleetContrasts contrasts_in_fleet(std::span<const Paired> machines) {
                                                          : with_fleet_luck(before, after, scatter));
   }
   return result;
-}
-
-Step latest_step(std::span<const Speed* const> series, double threshold) {
-  constexpr int most_steps = 16;
-  const auto sums = smoothed_sums(series);
-  const auto step_at = [&](std::size_t start, std::size_t split, std::size_t end) {
-    Step step{start, split,
-              contrast(group_of(series.subspan(start, split - start)),
-                       group_of(series.subspan(split, end - split)), scatter_along(series, split))};
-    step.contrast.tries = static_cast<int>(end - start - 1);
-    return step;
-  };
-  // Where the level that lasts until `end` began.
-  const auto level_start = [&](std::size_t end) {
-    std::size_t start = 0;
-    for (int count = 0; count < most_steps && end - start >= 2; ++count) {
-      const Step step = step_at(start, best_split(sums, start, end), end);
-      const Change verdict = verdict_on(step.contrast, threshold, false_alarm_share);
-      if (verdict != Change::slower && verdict != Change::faster) break;
-      start = step.step;
-    }
-    return start;
-  };
-  const std::size_t latest = level_start(series.size());
-  if (latest == 0) return step_at(0, best_split(sums, 0, series.size()), series.size());
-  return step_at(level_start(latest), latest, series.size());
 }
 
 Change verdict_on(const Contrast& contrast, double threshold, double level) {

@@ -10,6 +10,9 @@
 // Tells a change of speed from noise; docs/compare.md has the method.
 namespace gpuvet::statistics {
 
+// The share of comparisons of unchanged machines that may call any row changed.
+inline constexpr double false_alarm_share = 0.02;
+
 // The chance that Student's t lies further from zero than `t`, on either side.
 double t_tail(double t, int freedom);
 // Benjamini and Hochberg's level: the tests whose chance is at most this count as findings.
@@ -57,6 +60,7 @@ struct Contrast {
   std::optional<Shift> ratio;
   bool follows_control = false;  // So closely that the ratio alone can show a change.
   int tries = 1;                 // How many contrasts this one was picked from.
+  double distance = 0;  // How much of either shift the distance between the cores may explain.
   // From clock_beside_load. With it, the rest of a change of rate counts as passing load.
   std::optional<double> clock;
 
@@ -83,16 +87,6 @@ struct FleetContrasts {
 
 // The machines' changes show the noise between runs, even where half of them are real.
 FleetContrasts contrasts_in_fleet(std::span<const Paired> machines);
-
-// The runs from `start` to `step` were at one level, and those from `step` on are at the next.
-struct Step {
-  std::size_t start = 0;
-  std::size_t step = 0;
-  Contrast contrast;
-};
-
-// The latest step of at least `threshold`, or else the likeliest one. There are two runs or more.
-Step latest_step(std::span<const Speed* const> series, double threshold);
 
 struct Judgement {
   Change verdict = Change::inconclusive;

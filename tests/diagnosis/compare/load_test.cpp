@@ -59,6 +59,39 @@ Change verdict_between(const Record& before, const Record& after) {
   return compared(before, after).comparisons.at(0).verdict;
 }
 
+Comparison trend_of(std::vector<Record> records) {
+  std::vector<compare::Run> runs;
+  for (Record& record : records) {
+    record.machine = Machine{.id = "one"};
+    record.created = "2025-01-01T00:00:" + std::to_string(10 + runs.size()) + "Z";
+    runs.push_back(run_of(record, record.created));
+  }
+  Record trend;
+  compare_runs(std::move(runs), 0.05, trend);
+  EXPECT_EQ(trend.compared.value().mode, CompareMode::trend);
+  return trend.comparisons.at(0);
+}
+
+Comparison trend_between(const Record& before, const Record& after) {
+  std::vector<Record> records(8, before);
+  records.insert(records.end(), 8, after);
+  return trend_of(std::move(records));
+}
+
+// Of twenty machines, of which the first `changed` have `after`.
+Change fleet_verdict(const Record& before, const Record& after, int changed) {
+  constexpr int machines = 20;
+  std::vector<compare::Run> runs;
+  for (int index = 0; index < 2 * machines; ++index) {
+    Record record = index >= machines && index < machines + changed ? after : before;
+    record.machine = Machine{.id = std::to_string(index % machines)};
+    runs.push_back(run_of(record, std::to_string(index)));
+  }
+  Record result;
+  compare_sides(std::move(runs), machines, 0.05, result);
+  return result.compared.value().verdict;
+}
+
 // As earlier releases saved it.
 Record without_team(Record record) {
   for (Round& round : record.measurements[0].rounds)
@@ -104,16 +137,7 @@ TEST(Load, IsNotTakenOutOfARecordWithoutTheClock) {
 TEST(Load, IsNotTakenOutOfATrendOrBetweenTwoMachines) {
   const Record loaded = record_of({{.load = 1.15}, {.load = 1.3}});
   EXPECT_EQ(verdict_between(calm_then_loaded(), loaded), Change::same);
-  std::vector<compare::Run> runs;
-  for (Record record : {calm_then_loaded(), loaded, loaded}) {
-    record.machine = Machine{.id = "one"};
-    record.created = "2025-01-01T00:00:0" + std::to_string(runs.size()) + "Z";
-    runs.push_back(run_of(record, record.created));
-  }
-  Record trend;
-  compare_runs(std::move(runs), 0.05, trend);
-  ASSERT_EQ(trend.compared->mode, CompareMode::trend);
-  EXPECT_NE(trend.comparisons.at(0).verdict, Change::same);
+  EXPECT_NE(trend_of({calm_then_loaded(), loaded, loaded}).verdict, Change::same);
   Record elsewhere = loaded;
   elsewhere.machine = Machine{.cpu = {.name = "another"}};
   EXPECT_NE(verdict_between(calm_then_loaded(), elsewhere), Change::same);
@@ -121,16 +145,7 @@ TEST(Load, IsNotTakenOutOfATrendOrBetweenTwoMachines) {
 
 TEST(Load, ThatAWholeFleetShowsIsNotPassing) {
   const auto verdict_at = [](double load) {
-    constexpr int machines = 20;
-    std::vector<compare::Run> runs;
-    for (int index = 0; index < 2 * machines; ++index) {
-      Record record = index < machines ? calm_then_loaded() : record_of({{load}, {1.3}});
-      record.machine = Machine{.id = std::to_string(index % machines)};
-      runs.push_back(run_of(record, std::to_string(index)));
-    }
-    Record result;
-    compare_sides(std::move(runs), machines, 0.05, result);
-    return result.compared->verdict;
+    return fleet_verdict(calm_then_loaded(), record_of({{load}, {1.3}}), 20);
   };
   EXPECT_EQ(verdict_at(1), Change::same);
   EXPECT_EQ(verdict_at(1.27), Change::slower);
@@ -239,18 +254,80 @@ TEST(LikeRounds, DoNotTakeAnInterruptedControlForTheOtherRunsState) {
   }
 }
 
+TEST(LikeRounds, DoNotTrustTwoInterruptedControlsAtAnEndOfARun) {
+  const Record distant = record_of({{.distance = 1.1, .row = 1.12}});
+  for (const std::size_t first : {0, 38}) {
+    Record near = record_of({{}, {}});
+    for (const std::size_t at : {first, first + 1})
+      *near.measurements[0].rounds[at].team_control_seconds *= 1.1;
+    EXPECT_EQ(verdict_between(near, distant), Change::inconclusive);
+  }
+}
+
+TEST(DistantCores, AreNoSlowdownHoweverManyRunsMetThem) {
+  const Mood apart{.distance = 1.1, .row = 1.12};
+  const Record distant = record_of({apart});
+  // The second has the distant run's ratio in that state, and a higher rate.
+  for (const Record& before : {record_of({{}}), record_of({{}, apart})}) {
+    const Comparison row = trend_between(before, distant);
+    EXPECT_EQ(row.verdict, Change::inconclusive);
+    EXPECT_THAT(row.reason, HasSubstr("moves its cores apart"));
+    EXPECT_EQ(trend_between(distant, before).verdict, Change::inconclusive);
+    for (const int changed : {5, 20})
+      EXPECT_EQ(fleet_verdict(before, distant, changed), Change::inconclusive);
+  }
+}
+
+TEST(DistantCores, HideNoLossBetweenRunsThatBothMetThem) {
+  const Mood apart{.distance = 1.1, .row = 1.12};
+  const Record slower = record_of({apart}, {.time = 1 / 0.9});
+  EXPECT_EQ(trend_between(record_of({{}, apart}), slower).verdict, Change::slower);
+  EXPECT_EQ(fleet_verdict(record_of({apart}), slower, 5), Change::slower);
+}
+
+TEST(DistantCores, DoNotExcuseThreadsThatShareACore) {
+  EXPECT_EQ(verdict_between(record_of({{}}), record_of({{.load = 1.8, .distance = 1.4}})),
+            Change::slower);
+}
+
+TEST(DistantCores, AreNotNamedForALowerClock) {
+  const Comparison row = compared(record_of({{}}), record_of({{.clock = 1.1}})).comparisons.at(0);
+  EXPECT_EQ(row.verdict, Change::inconclusive);
+  EXPECT_THAT(row.reason, Not(HasSubstr("cores")));
+}
+
+// A run at each of these clocks. The library is 10% slower in those `after`.
+Comparison step_between_clocks(const std::vector<double>& before,
+                               const std::vector<double>& after) {
+  std::vector<Record> records;
+  records.reserve(before.size() + after.size());
+  for (const double clock : before) records.push_back(record_of({{.clock = clock}}));
+  for (const double clock : after) records.push_back(record_of({{.clock = clock}}, {.time = 1.11}));
+  return trend_of(std::move(records));
+}
+
+TEST(LikeRounds, FindAStepThatTheClockHidesInTheRates) {
+  const Comparison row =
+      step_between_clocks({1.0, 1.02, 1.08, 1.11, 1.08, 1.12, 1.09, 1.11}, {1.02, 1.0});
+  EXPECT_EQ(row.verdict, Change::slower);
+  EXPECT_EQ(row.record, 8);
+}
+
+TEST(LikeRounds, FindAStepThatTheRatesPutTooLate) {
+  const Comparison row = step_between_clocks({1.10, 1.09, 1.10}, {1.01, 1.03, 1.05});
+  const Comparison other = step_between_clocks({1.06, 1.09, 1.06}, {1.02, 1.0, 1.08});
+  for (const Comparison& found : {row, other}) {
+    EXPECT_EQ(found.verdict, Change::slower);
+    EXPECT_EQ(found.record, 3);
+  }
+}
+
 TEST(LikeRounds, FindTheStepInATrend) {
   std::mt19937 random(9);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
-  std::vector<compare::Run> runs;
-  for (const double time : {1.0, 1.0, 1.0, 1.1, 1.1}) {
-    Record record = on_a_shared_host(random, time);
-    record.machine = Machine{.id = "one"};
-    record.created = "2025-01-01T00:00:0" + std::to_string(runs.size()) + "Z";
-    runs.push_back(run_of(record, record.created));
-  }
-  Record trend;
-  compare_runs(std::move(runs), 0.05, trend);
-  const Comparison& row = trend.comparisons.at(0);
+  std::vector<Record> records;
+  for (const double time : {1.0, 1.0, 1.0, 1.1, 1.1})
+    records.push_back(on_a_shared_host(random, time));
+  const Comparison row = trend_of(std::move(records));
   EXPECT_EQ(row.verdict, Change::slower);
   EXPECT_EQ(row.record, 3);
   EXPECT_NEAR(*row.ratio_change, 1 / 1.1 - 1, 0.01);

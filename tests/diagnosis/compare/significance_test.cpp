@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/base/statistics.h"
+#include "diagnosis/compare/trend_step.h"
 #include "tests/diagnosis/compare/compare_samples.h"
 
 namespace gpuvet::statistics {
