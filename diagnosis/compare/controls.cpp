@@ -57,11 +57,8 @@ Row& most_typical(const Rows& rows) {
   return *rows[std::ranges::min_element(apart) - apart.begin()];
 }
 
-// What even its closest cores may have cost a run: its control's loss, and the ratio's beside it.
-double least_loss_to_distance(const RowKey& key, const Row& row) {
-  if (key.threads <= 1) return 0;
-  const RoundState closest = std::ranges::min(row.states, {}, &RoundState::lasting_distance);
-  return (team_share_of(key) + 1) * closest.lasting_distance;
+double least_distance_of(const Row& row) {
+  return std::ranges::min(row.states, {}, &RoundState::lasting_distance).lasting_distance;
 }
 
 // Each run's ratio becomes what it would be in the states that the typical run met.
@@ -76,11 +73,9 @@ void set_against_like_rounds(const RowKey& key, const Rows& rows) {
     const statistics::Match match = statistics::match_rounds(typical.states, row->states);
     statistics::Speed& speed = *row->speed;
     speed.ratio->centre = typical.speed->ratio->centre + match.shift;
-    // A library can lose twice as much to distant cores as the team control does.
-    speed.unmatched.distance = match.distance;
-    speed.unmatched.load = load_in_ratio * match.load;
-    speed.unmatched.least_distance =
-        least_loss_to_distance(key, *row) - least_loss_to_distance(key, typical);
+    // All of the distance is doubt, as a library can lose twice as much to it as the team control.
+    speed.unmatched = {match.distance, load_in_ratio * match.load,
+                       key.threads > 1 ? least_distance_of(*row) - least_distance_of(typical) : 0};
     statistics::narrow_by_match(*speed.ratio, match.deviation, match.rounds);
     deviations.push_back(match.deviation);
     rounds.push_back(match.rounds);

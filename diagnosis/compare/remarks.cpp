@@ -21,7 +21,9 @@ std::optional<Claim> doubt_in(const std::vector<JudgedRow>& rows, double thresho
     const auto reach = [](const std::optional<ChangeRange>& range) {
       return range ? 1 - std::sqrt((1 + range->low) / (1 + range->high)) : 1;
     };
-    reaches.push_back(std::min(reach(row.range), reach(row.ratio_range)));
+    // The ratio does not show a fall of the whole device.
+    const double by_ratio = -row.change > reach(row.ratio_range) ? 1 : reach(row.ratio_range);
+    reaches.push_back(std::min(reach(row.range), by_ratio));
   }
   if (reaches.empty()) return std::nullopt;
   Lines lines;

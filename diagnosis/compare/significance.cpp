@@ -279,15 +279,20 @@ double Contrast::chance() const {
 
 Contrast contrast(const Group& before, const Group& after, const Scatter& scatter) {
   const auto [distance, load, least_distance] = after.unmatched - before.unmatched;
-  Contrast result{shift_between(
-      {before.rate, before.runs}, {after.rate, after.runs}, scatter.rate, scatter.freedom,
-      {.lasting = std::min(std::abs(least_distance), most_distance_doubt)})};
-  result.distance = std::max(std::abs(distance), std::abs(least_distance));
+  // Distant cores only ever slow a run.
+  const bool fell = after.rate.centre < before.rate.centre;
+  const double apart =
+      std::clamp(fell ? least_distance : -least_distance, 0.0, most_distance_doubt);
+  Contrast result{shift_between({before.rate, before.runs}, {after.rate, after.runs}, scatter.rate,
+                                scatter.freedom, {.lasting = apart})};
+  result.distance = std::max(std::abs(distance), apart);
   if (!before.ratio || !after.ratio) return result;
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
-  const double control = result.rate.size - (after.ratio->centre - before.ratio->centre);
-  const Doubt doubt{(1 - likeness) * control, std::hypot(distance, load)};
+  const double shift = after.ratio->centre - before.ratio->centre;
+  // Closer cores lower a ratio only by its control's gain, so they explain little of a larger fall.
+  const double by_distance = shift * distance > squared(distance) ? distance / 2 : distance;
+  const Doubt doubt{(1 - likeness) * (result.rate.size - shift), std::hypot(by_distance, load)};
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;

@@ -1,7 +1,7 @@
 #include "diagnosis/compare/trend_step.h"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
 #include <vector>
 
 namespace gpuvet::statistics {
@@ -63,7 +63,10 @@ class Trend {
       if (verdict_at(step) != Change::same) break;
       step = step_at(level_start(step.start), step.start, end);
     }
-    return step;
+    if (verdict_at(step) != Change::faster || end - step.step < 2) return step;
+    // An earlier gain must not hide a fall that is in doubt.
+    const Step later = likeliest_step(step.step, end);
+    return std::expm1(later.contrast.rate.size) <= -threshold_ ? later : step;
   }
 
  private:
@@ -89,10 +92,13 @@ class Trend {
   Step likeliest_step(std::size_t start, std::size_t end) const {
     const Step by_rate = step_at(start, best_split(rate_sums_, start, end), end);
     if (ratio_sums_.empty()) return by_rate;
+    const Judgement there = judge(by_rate.contrast, threshold_, false_alarm_share);
+    if (there.moved != Moved::neither && !there.by_ratio) return by_rate;
     const Step by_ratio = step_at(start, best_split(ratio_sums_, start, end), end);
-    return std::ranges::min(by_rate, by_ratio, {}, [&](const Step& step) {
-      return std::pair(!is_shown(step), step.contrast.chance());
-    });
+    const Judgement here = judge(by_ratio.contrast, threshold_, false_alarm_share);
+    const bool ratio_moved = here.moved == Moved::ratio || here.moved == Moved::both;
+    const bool is_in_doubt = there.verdict == Change::same && here.verdict == Change::inconclusive;
+    return ratio_moved || is_in_doubt ? by_ratio : by_rate;
   }
 
   // Where the level that lasts until `end` began.

@@ -120,6 +120,14 @@ TEST(Load, DoesNotExplainALowerClock) {
   }
 }
 
+TEST(Load, TheLossThatWouldShowIsAboveOneThatDidNot) {
+  const Record result = compared(record_of({{}}), record_of({{.clock = 1.2}}));
+  const Comparison& row = result.comparisons.at(0);
+  ASSERT_EQ(row.verdict, Change::inconclusive);
+  const std::string line = result.findings.at(0).evidence.back();
+  EXPECT_GT(std::stod(line.substr(line.find("about ") + 6)), -100 * row.change) << line;
+}
+
 TEST(Load, ThatOnlyOneRunMetIsNotPassing) {
   EXPECT_NE(verdict_between(record_of({{}}), record_of({{.load = 1.2}})), Change::same);
 }
@@ -271,7 +279,7 @@ TEST(DistantCores, AreNoSlowdownHoweverManyRunsMetThem) {
   for (const Record& before : {record_of({{}}), record_of({{}, apart})}) {
     const Comparison row = trend_between(before, distant);
     EXPECT_EQ(row.verdict, Change::inconclusive);
-    EXPECT_THAT(row.reason, HasSubstr("moves its cores apart"));
+    EXPECT_THAT(row.reason, HasSubstr("moves its cores"));
     EXPECT_EQ(trend_between(distant, before).verdict, Change::inconclusive);
     for (const int changed : {5, 20})
       EXPECT_EQ(fleet_verdict(before, distant, changed), Change::inconclusive);
@@ -283,6 +291,14 @@ TEST(DistantCores, HideNoLossBetweenRunsThatBothMetThem) {
   const Record slower = record_of({apart}, {.time = 1 / 0.9});
   EXPECT_EQ(trend_between(record_of({{}, apart}), slower).verdict, Change::slower);
   EXPECT_EQ(fleet_verdict(record_of({apart}), slower, 5), Change::slower);
+}
+
+TEST(DistantCores, DoNotExcuseASlowerRunOnCloserOnes) {
+  const Record distant = record_of({{.distance = 1.1, .row = 1.12}});
+  EXPECT_EQ(trend_between(distant, record_of({{}}, {.time = 1 / 0.7})).verdict, Change::slower);
+  const Comparison whole = trend_between(distant, record_of({{.clock = 1.6}}));
+  EXPECT_EQ(whole.verdict, Change::slower);
+  EXPECT_EQ(whole.record, 8);
 }
 
 TEST(DistantCores, DoNotExcuseThreadsThatShareACore) {
@@ -320,6 +336,30 @@ TEST(LikeRounds, FindAStepThatTheRatesPutTooLate) {
     EXPECT_EQ(found.verdict, Change::slower);
     EXPECT_EQ(found.record, 3);
   }
+}
+
+TEST(LikeRounds, DoNotMoveTheStartOfAWholeCpusFall) {
+  std::mt19937 random(11);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+  const auto luck = [&] { return 1 + 0.002 * static_cast<double>(random() % 11); };
+  for (int trend = 0; trend < 12; ++trend) {
+    std::vector<Record> records;
+    records.reserve(12);
+    for (int run = 0; run < 12; ++run)
+      records.push_back(record_of({{.clock = luck() * (run < 6 ? 1 : 1.25), .row = luck()}}));
+    const Comparison row = trend_of(std::move(records));
+    EXPECT_EQ(row.verdict, Change::slower);
+    EXPECT_EQ(row.record, 6);
+  }
+}
+
+TEST(LikeRounds, DoNotLetAnEarlierGainHideAFall) {
+  std::vector<Record> records(4, record_of({{}}));
+  records.insert(records.end(), 4, record_of({{}}, {.time = 0.9}));
+  EXPECT_EQ(trend_of(records).verdict, Change::faster);
+  records.insert(records.end(), 2, record_of({{.clock = 1.08}}, {.time = 0.9}));
+  const Comparison row = trend_of(records);
+  EXPECT_EQ(row.verdict, Change::inconclusive);
+  EXPECT_EQ(row.record, 8);
 }
 
 TEST(LikeRounds, FindTheStepInATrend) {
