@@ -141,7 +141,10 @@ Run run_of(const Record& record, std::string file) {
     run.control_version = std::max(run.control_version, measured.control_version.value_or(1));
     RowKey key = key_of(measured);
     if (run.rows.contains(key)) key.repeat = ++repeats[key];
-    run.rows.emplace(key, row_of(measured, key, run.cpu_too_busy));
+    Row row = row_of(measured, key, run.cpu_too_busy);
+    if (row.speed && !row.by_large_control)
+      row.distance_beside = statistics::distance_beside(measured, record.measurements);
+    run.rows.emplace(key, std::move(row));
   }
   pool_similar_rows(run);
   add_health(run, record);

@@ -41,6 +41,7 @@ struct Row {
   std::optional<statistics::Speed> by_large_control;
   std::optional<statistics::Speed> by_both_controls;
   std::vector<statistics::RoundState> states;  // Of the rounds behind `by_both_controls`.
+  std::optional<double> distance_beside;  // Between its cores, as the run's large rows show it.
   bool verified = false;
   bool failed = false;
   bool started = false;  // Its library and its device are there.

@@ -13,6 +13,10 @@ using statistics::RoundState;
 // What shares a core slows a library and its control differently, by up to this much of it.
 constexpr double load_in_ratio = 0.2;
 
+// A small row can lose six times as much to distant cores as the team control, and a copy can gain.
+// Half of that is a standard error.
+constexpr double distance_in_small_row = 3;
+
 // One row of several runs.
 using Rows = std::vector<Row*>;
 
@@ -83,6 +87,19 @@ void set_against_like_rounds(const RowKey& key, const Rows& rows) {
   statistics::narrow_by_match(*typical.speed->ratio, median(deviations), median(rounds));
 }
 
+// Their own control does not feel the distance. A run without large rows counts as a usual one.
+void doubt_small_rows(const Rows& rows) {
+  std::vector<double> distances;
+  for (const Row* row : rows) {
+    if (row->distance_beside) distances.push_back(*row->distance_beside);
+  }
+  if (distances.empty()) return;
+  const double usual = median(std::move(distances));
+  for (Row* row : rows)
+    row->speed->unmatched.in_small_row =
+        distance_in_small_row * (row->distance_beside.value_or(usual) - usual);
+}
+
 // Returns whether they have a large control.
 bool set_against_large_controls(const RowKey& key, const Rows& rows) {
   const auto all_have = [&](auto speed) {
@@ -112,6 +129,7 @@ void choose_controls(std::vector<Run>& runs, const std::vector<int>& compared) {
     }
   }
   for (const auto& [key, rows] : of_benches) {
+    doubt_small_rows(rows);
     if (!set_against_large_controls(key, rows)) continue;
     for (Row* row : of_checks[key]) row->speed->ratio.reset();  // It is to another control.
   }

@@ -80,6 +80,26 @@ std::vector<RoundState> round_states(const Measurement& measured, double team_sh
   return states;
 }
 
+std::optional<double> distance_beside(const Measurement& row, std::span<const Measurement> all) {
+  if (row.threads <= 1) return std::nullopt;
+  double sum = 0;
+  int count = 0;
+  for (std::size_t i = 0; i < std::min(row.rounds.size(), most_rounds); ++i) {
+    std::vector<double> distances;
+    for (const Measurement& other : all) {
+      if (other.threads != row.threads || i >= other.rounds.size()) continue;
+      const Round& round = other.rounds[i];
+      if (round.team_control_seconds > 0 && round.large_control_seconds > 0)
+        distances.push_back(std::log(*round.team_control_seconds) -
+                            std::log(*round.large_control_seconds));
+    }
+    if (distances.empty()) continue;
+    sum += median(std::move(distances));
+    ++count;
+  }
+  return count > 0 ? std::optional(sum / count) : std::nullopt;
+}
+
 Match match_rounds(std::span<const RoundState> first, std::span<const RoundState> second) {
   double total = 0;
   for (const RoundState& one : first) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,10 @@ struct RoundState {
 // Of the rounds that have every control, or an even sample of very many. The row's control is the
 // team control to the power of `team_share`, times the large one to the power of the rest.
 std::vector<RoundState> round_states(const Measurement& measured, double team_share);
+
+// The mean distance that the large rows among `all` met on as many threads, during the rounds of
+// `row`. Nothing for a row on one thread.
+std::optional<double> distance_beside(const Measurement& row, std::span<const Measurement> all);
 
 struct Match {
   double shift = 0;      // Of the ratio.

@@ -37,9 +37,11 @@ struct Unmatched {
   double distance = 0;  // Between the cores. This and `load` are in the ratio.
   double load = 0;
   double least_distance = 0;  // In the rate, which is that of the closest cores.
+  double in_small_row = 0;    // In both, by the distance that the run's large rows met.
 
   Unmatched operator-(const Unmatched& other) const {
-    return {distance - other.distance, load - other.load, least_distance - other.least_distance};
+    return {distance - other.distance, load - other.load, least_distance - other.least_distance,
+            in_small_row - other.in_small_row};
   }
 };
 

@@ -245,7 +245,8 @@ Group group_of(std::span<const Speed* const> runs) {
   for (const Speed* run : runs) group.likeness = std::max(group.likeness, run->likeness);
   const auto ratios = ratios_of(runs);
   if (2 * ratios.size() > runs.size()) group.ratio = measure_of(ratios);
-  for (const auto part : {&Unmatched::distance, &Unmatched::load, &Unmatched::least_distance})
+  for (const auto part : {&Unmatched::distance, &Unmatched::load, &Unmatched::least_distance,
+                          &Unmatched::in_small_row})
     group.unmatched.*part =
         median_over(runs, [&](const Speed& run) { return run.unmatched.*part; });
   return group;
@@ -278,21 +279,22 @@ double Contrast::chance() const {
 }
 
 Contrast contrast(const Group& before, const Group& after, const Scatter& scatter) {
-  const auto [distance, load, least_distance] = after.unmatched - before.unmatched;
+  const auto [distance, load, least_distance, in_small_row] = after.unmatched - before.unmatched;
   // Distant cores only ever slow a run.
   const bool fell = after.rate.centre < before.rate.centre;
   const double apart =
       std::clamp(fell ? least_distance : -least_distance, 0.0, most_distance_doubt);
   Contrast result{shift_between({before.rate, before.runs}, {after.rate, after.runs}, scatter.rate,
-                                scatter.freedom, {.lasting = apart})};
-  result.distance = std::max(std::abs(distance), apart);
+                                scatter.freedom, {.lasting = std::hypot(apart, in_small_row)})};
+  result.distance = std::max({std::abs(distance), apart, std::abs(in_small_row)});
   if (!before.ratio || !after.ratio) return result;
   const double likeness = std::max(before.likeness, after.likeness);
   result.follows_control = likeness >= close_likeness;
   const double shift = after.ratio->centre - before.ratio->centre;
   // Closer cores lower a ratio only by its control's gain, so they explain little of a larger fall.
   const double by_distance = shift * distance > squared(distance) ? distance / 2 : distance;
-  const Doubt doubt{(1 - likeness) * (result.rate.size - shift), std::hypot(by_distance, load)};
+  const Doubt doubt{(1 - likeness) * (result.rate.size - shift),
+                    std::hypot(by_distance, load, in_small_row)};
   result.ratio = shift_between({*before.ratio, before.runs}, {*after.ratio, after.runs},
                                scatter.ratio, scatter.freedom, doubt);
   return result;

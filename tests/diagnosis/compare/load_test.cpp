@@ -306,6 +306,30 @@ TEST(DistantCores, DoNotExcuseThreadsThatShareACore) {
             Change::slower);
 }
 
+// With a small row beside the large one, whose control feels no distance.
+Record with_small_row(const Mood& mood, double time) {
+  Record record = record_of({mood});
+  Measurement small = record_of({{}}, {.time = time}).measurements[0];
+  small.shape = "small";
+  for (Round& round : small.rounds) round = {round.seconds, round.control_seconds};
+  record.measurements.push_back(small);
+  return record;
+}
+
+TEST(DistantCores, AreKnownToASmallRowFromTheLargeOnes) {
+  const auto verdict_of_small = [](const Record& before, const Record& after) {
+    const std::vector<Comparison> rows = compared(before, after).comparisons;
+    return std::ranges::find(rows, "small", &Comparison::shape)->verdict;
+  };
+  const Mood apart{.distance = 1.1};
+  const Record near = with_small_row({}, 1);
+  EXPECT_EQ(verdict_of_small(near, with_small_row(apart, 1.8)), Change::inconclusive);
+  EXPECT_EQ(verdict_of_small(near, with_small_row(apart, 0.6)), Change::inconclusive);
+  EXPECT_EQ(verdict_of_small(near, with_small_row({}, 1.8)), Change::slower);
+  EXPECT_EQ(verdict_of_small(with_small_row(apart, 1), with_small_row(apart, 1.8)), Change::slower);
+  EXPECT_EQ(fleet_verdict(near, with_small_row(apart, 1.8), 20), Change::inconclusive);
+}
+
 TEST(DistantCores, AreNotNamedForALowerClock) {
   const Comparison row = compared(record_of({{}}), record_of({{.clock = 1.1}})).comparisons.at(0);
   EXPECT_EQ(row.verdict, Change::inconclusive);
