@@ -91,10 +91,12 @@ class Trend {
   // The machine's own swings can hide from the rates where a library's speed changed.
   Step likeliest_step(std::size_t start, std::size_t end) const {
     const Step by_rate = step_at(start, best_split(rate_sums_, start, end), end);
-    if (ratio_sums_.empty()) return by_rate;
+    const std::size_t split =
+        ratio_sums_.empty() ? by_rate.step : best_split(ratio_sums_, start, end);
+    if (split == by_rate.step) return by_rate;
     const Judgement there = judge(by_rate.contrast, threshold_, false_alarm_share);
     if (there.moved != Moved::neither && !there.by_ratio) return by_rate;
-    const Step by_ratio = step_at(start, best_split(ratio_sums_, start, end), end);
+    const Step by_ratio = step_at(start, split, end);
     const Judgement here = judge(by_ratio.contrast, threshold_, false_alarm_share);
     const bool ratio_moved = here.moved == Moved::ratio || here.moved == Moved::both;
     const bool is_in_doubt = there.verdict == Change::same && here.verdict == Change::inconclusive;
